@@ -1,0 +1,55 @@
+"""The command line. Each command is a module that parses, calls and prints.
+
+Commands import the rest of brainbench inside their bodies, so that `--help` loads no numpy.
+"""
+
+import sys
+import traceback
+from importlib import import_module
+from typing import Any
+
+import click
+
+from brainbench import __version__
+from brainbench.errors import InputError
+
+COMMANDS = ("run", "stats", "check", "explain", "models", "datasets")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f"{__name__}.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Give each kind of error its exit status."""
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except InputError as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(2)
+        except OSError as error:  # a full disk or a forbidden folder is no bug of ours
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(1)
+        except KeyboardInterrupt:
+            click.echo("Interrupted. Finished results are kept.", err=True)
+            sys.exit(130)
+        except Exception:
+            traceback.print_exc()
+            click.echo("This is a bug in brainbench. Stored results are unharmed.", err=True)
+            sys.exit(3)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="brainbench")
+def main() -> None:
+    """Compare classifiers over many datasets, with Weka's folds and numbers.
+
+    Start with: brainbench run quick && brainbench stats results/
+    """

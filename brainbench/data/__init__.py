@@ -1,0 +1,1 @@
+"""Datasets: their type, their readers, and where they are fetched from."""

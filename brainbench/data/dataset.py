@@ -1,0 +1,83 @@
+"""A dataset, encoded once in the form that every kernel takes."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    values: tuple[str, ...] | None = None  # the declared values in order; None if numeric
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    X: np.ndarray  # float64, C order; a nominal value is its position, a missing one NaN
+    y: np.ndarray  # int32; the position of the class, or -1 where it is missing
+    attributes: tuple[Attribute, ...]  # the columns of X
+    target: Attribute
+    source: str = ""  # where it came from: a file, an OpenML id or a pinned address
+    notes: tuple[str, ...] = ()  # sentences that the user should see
+    test_start: int | None = None  # a fixed split: rows from here on are the test rows
+    same_as: str | None = None  # the catalog's dataset of which this one is a duplicate
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The declared classes, whether or not a row has them."""
+        return self.target.values or ()
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """The number of declared values of each attribute, or 0 for a numeric one."""
+        return np.array([len(each.values or ()) for each in self.attributes], np.int32)
+
+    @cached_property
+    def missing_values(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.X)))
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of all that a built-in model can see, which leaves every name out."""
+        shape = [self.X.shape, self.levels.tolist(), self.n_classes, self.test_start]
+        digest = hashlib.sha256(json.dumps(shape).encode())
+        digest.update(self.y.astype("<i4").tobytes())
+        for start in range(0, len(self.X), 4096):
+            block = self.X[start : start + 4096] + 0.0  # -0.0 becomes 0.0
+            block[np.isnan(block)] = np.nan  # NaN has many bit patterns
+            digest.update(block.astype("<f8", copy=False).tobytes())
+        return digest.hexdigest()
+
+    def frame(self, X: np.ndarray | None = None) -> "pd.DataFrame":
+        """Encoded rows (by default all of them) as a DataFrame with categories and NaN."""
+        import pandas as pd
+
+        columns = (self.X if X is None else X).T
+        return pd.DataFrame(
+            {
+                attribute.name: column
+                if attribute.values is None
+                else pd.Categorical.from_codes(
+                    np.nan_to_num(column, nan=-1).astype(np.int32), attribute.values
+                )
+                for attribute, column in zip(self.attributes, columns, strict=True)
+            }
+        )
+
+    def labels(self) -> "pd.Series":
+        """The class of each row, as a categorical Series."""
+        import pandas as pd
+
+        return pd.Series(pd.Categorical.from_codes(self.y, self.classes), name=self.target.name)

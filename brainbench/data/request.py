@@ -1,0 +1,32 @@
+"""What a config's `datasets` entry asks for. Kept apart from the readers, which are slow to import."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+RowRange = tuple[int, int]  # first and last row, counted from 1
+
+
+@dataclass(frozen=True)
+class DatasetRequest:
+    path: str  # a file, folder or glob; `openml:ID`; `openml-suite:ID`; `uci263[:NAME]`
+    name: str | None = None
+    target: str | None = None
+    drop: tuple[str, ...] = ()
+    train: RowRange | None = None  # of a fixed split; by default the rows that are not tested
+    test: str | RowRange | None = None  # a file, or rows of `path`
+
+
+@dataclass(frozen=True)
+class SourceOptions:
+    base: Path = Path()  # what relative paths start from: the config's folder
+    data_dir: Path | None = None
+    source: Literal["openml", "pinned"] = "openml"
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    """A dataset that cannot be had now. The others run, and the next run tries it again."""
+
+    name: str
+    reason: str

@@ -1,0 +1,1 @@
+"""From a config to stored results: folds, the plan, tasks and workers."""

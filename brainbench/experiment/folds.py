@@ -1,0 +1,49 @@
+"""Which rows each fold trains and tests on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from brainbench.data.dataset import Dataset
+from brainbench.experiment import _folds
+from brainbench.models.learner import Folds
+
+Place = tuple[int, int]  # a repeat and a fold, counted from 1
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """Repeated stratified cross-validation. Repeat r is Weka's run `seed + r - 1`."""
+
+    repeats: int = 10
+    folds: int = 10
+    seed: int = 1
+
+    def places(self, dataset: Dataset) -> list[Place]:
+        if dataset.test_start is not None:
+            return [(1, 1)]
+        return [(r + 1, f + 1) for r in range(self.repeats) for f in range(self.folds)]
+
+    def draw(
+        self, dataset: Dataset, places: Sequence[Place] | None = None, seed: int | None = None
+    ) -> Folds:
+        """The folds at `places` (ascending; by default all), with `seed` for each if given."""
+        repeats, folds = np.array(places or self.places(dataset), np.int64).T
+        seeds = self._model_seeds(repeats, folds) if seed is None else np.full(len(folds), seed)
+        if dataset.test_start is not None:
+            train = np.flatnonzero(dataset.y[: dataset.test_start] >= 0).astype(np.int32)
+            test = np.arange(dataset.test_start, len(dataset.y), dtype=np.int32)
+            return Folds(train, np.array([0, len(train)]), test, np.array([0, len(test)]), seeds)
+        wanted = np.zeros((repeats[-1] + 1, self.folds), np.bool_)
+        wanted[repeats, folds - 1] = True
+        runs = np.flatnonzero(wanted.any(axis=1))
+        rows = _folds.draw(dataset.y, self.folds, runs + (self.seed - 1), wanted[runs])
+        return Folds._make((*rows, seeds))
+
+    def _model_seeds(self, repeats: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """A 31-bit hash of the study's seed, the repeat and the fold."""
+        mixed = np.full(len(folds), self.seed, np.uint64)
+        for part in (repeats, folds, folds):
+            mixed = (mixed ^ (mixed >> 29)) * np.uint64(0x9E3779B97F4A7C15) + part.astype(np.uint64)
+        return ((mixed * np.uint64(0x9E3779B97F4A7C15)) >> 33).astype(np.int64)

@@ -1,0 +1,43 @@
+"""Where brainbench keeps its files, and how it reads and writes them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from brainbench.errors import InputError
+
+
+def cache_folder() -> Path:
+    """Home of downloads and compiled kernels. Anything in it can be made again."""
+    if moved := os.environ.get("BRAINBENCH_CACHE"):
+        return Path(moved).expanduser()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "brainbench"
+
+
+def shipped_folder() -> Path:
+    """The parent of `configs/` and `datasets/`: inside a wheel, or the checkout itself."""
+    package = Path(__file__).parent
+    return package / "shipped" if (package / "shipped").is_dir() else package.parent
+
+
+def decode(raw: bytes, where: str) -> str:
+    """The text of a user's file."""
+    from charset_normalizer import from_bytes
+
+    # Left to guess among all code pages, the library misreads short Latin-1 files.
+    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise InputError(f"{where}: this is not text in a known encoding. Save it as UTF-8.")
+    return str(match)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, which then takes the place of `path` whole or not at all."""
+    draft = path.with_name(f".draft-{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""The five papers' models, and the boosted Recall Network."""

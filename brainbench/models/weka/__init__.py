@@ -1,0 +1,1 @@
+"""Weka's baselines, with its defaults and its numbers."""

@@ -1,0 +1,1 @@
+"""Results at rest: the SQLite store, tables from elsewhere, the regression check."""
