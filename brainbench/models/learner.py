@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,9 +41,6 @@ def each_fold(folds: Folds) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
 class Learner(ABC):
     """A fold's result may depend on its own rows and seed, never on the folds beside it."""
 
-    #: Folds that run most cheaply together. Tasks hold multiples of it where they can.
-    folds_per_batch: ClassVar[int] = 1
-
     @abstractmethod
     def learn(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Any:
         """Train on `rows` alone and return what was learned. `self` stays as it is."""
@@ -67,6 +64,10 @@ class Learner(ABC):
     def seconds_per_fold(self, dataset: Dataset) -> float:
         """A rough guess, from the shape alone. It sizes and orders tasks, and gives time left."""
         return 2e-5 + 2e-8 * dataset.X.size
+
+    def folds_per_batch(self, dataset: Dataset) -> int:
+        """How many folds run most cheaply together. Tasks hold multiples of it where they can."""
+        return 1
 
     def given_seed(self) -> int | None:
         """The seed that the user fixed for every fold, if any."""
