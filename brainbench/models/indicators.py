@@ -1,0 +1,24 @@
+"""Nominal attributes as numbers, as in Weka: one column, or one each for 3 or more values."""
+
+import numpy as np
+
+
+def indicator_bounds(levels: np.ndarray) -> np.ndarray:
+    """Attribute `a` becomes the columns from `bounds[a]` up to `bounds[a + 1]`."""
+    return np.concatenate([[0], np.cumsum(np.where(levels > 2, levels, 1))])
+
+
+def expand(X: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """Encoded rows with indicator columns. A missing value is NaN in all of its columns.
+
+    Where no attribute has more than two values, this is `X` itself.
+    """
+    bounds = indicator_bounds(levels)
+    if bounds[-1] == len(levels):
+        return X
+    widths = np.diff(bounds)
+    expanded = np.repeat(X, widths, axis=1)
+    values = np.arange(bounds[-1]) - np.repeat(bounds[:-1], widths)
+    known_indicators = np.repeat(widths > 1, widths) & ~np.isnan(expanded)
+    np.copyto(expanded, expanded == values, where=known_indicators)
+    return expanded
