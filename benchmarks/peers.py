@@ -1,0 +1,44 @@
+"""Each built-in model, some variants of them, and the Weka classifier that each is held to."""
+
+from typing import Any, NamedTuple
+
+from benchmarks.weka import MLP
+from brainbench.models import BUILT_IN, model_class
+from brainbench.models.learner import Learner
+
+
+class Pairing(NamedTuple):
+    model: str
+    params: dict[str, Any]
+    weka: str | None  # under `weka.classifiers`, with options
+    same_numbers: bool = True  # otherwise the peer is one for speed only
+
+    def build(self) -> Learner:
+        return model_class(self.model)(**self.params)
+
+
+_IBK = {"widen_ranges": True}
+
+PAIRINGS = {
+    # weka.jar has no LibSVM, and nothing like some of the papers' models.
+    **{name: Pairing(name, {}, None, False) for name in BUILT_IN},
+    "recall_network": Pairing("recall_network", {}, "rules.OneR", False),
+    "binary_dynamics": Pairing("binary_dynamics", {}, "bayes.NaiveBayes", False),
+    "mesh": Pairing("mesh", {}, "trees.J48", False),
+    "zero_r": Pairing("zero_r", {}, "rules.ZeroR"),
+    "one_r": Pairing("one_r", {}, "rules.OneR"),
+    "one_r-B3": Pairing("one_r", {"min_bucket": 3}, "rules.OneR -B 3"),
+    "naive_bayes": Pairing("naive_bayes", {}, "bayes.NaiveBayes"),
+    "knn": Pairing("knn", _IBK, "lazy.IBk"),
+    "knn-default": Pairing("knn", {}, "lazy.IBk", False),
+    "knn-K3": Pairing("knn", {**_IBK, "k": 3}, "lazy.IBk -K 3"),
+    "knn-K5-I": Pairing("knn", {**_IBK, "k": 5, "weighting": "inverse"}, "lazy.IBk -K 5 -I"),
+    "knn-K5-F": Pairing("knn", {**_IBK, "k": 5, "weighting": "similarity"}, "lazy.IBk -K 5 -F"),
+    "j48": Pairing("j48", {}, "trees.J48"),
+    "j48-U": Pairing("j48", {"prune": False}, "trees.J48 -U"),
+    "j48-S": Pairing("j48", {"raise_subtrees": False}, "trees.J48 -S"),
+    "j48-A": Pairing("j48", {"laplace": True}, "trees.J48 -A"),
+    "j48-C0.1-M5": Pairing("j48", {"confidence": 0.1, "min_leaf": 5}, "trees.J48 -C 0.1 -M 5"),
+    "mlp": Pairing("mlp", {}, MLP),
+    "smo": Pairing("smo", {}, "functions.SMO"),
+}
