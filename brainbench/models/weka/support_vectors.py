@@ -1,0 +1,210 @@
+"""What `svm` and `smo` have in common: all but their defaults and how they count votes."""
+
+import time
+import warnings
+from abc import abstractmethod
+from typing import Annotated, ClassVar, NamedTuple
+
+import numpy as np
+from pydantic import Field
+from sklearn.exceptions import ConvergenceWarning
+
+from brainbench.data.dataset import Dataset
+from brainbench.errors import InputError
+from brainbench.models.base import Classifier
+from brainbench.models.explanation import Block, Table
+from brainbench.models.indicators import expand, indicator_bounds
+from brainbench.models.learner import Folds, Predictions, each_fold
+from brainbench.models.weka import _svm, _svm_kernel
+from brainbench.models.weka._svm import Machines
+from brainbench.models.weka._svm_kernel import LINEAR, KernelFunction
+from brainbench.models.weka._svm_solver import WHOLE, Goal, Space
+
+MAX_TABLE_BYTES = 700 * 2**20  # for the kernel values that folds share
+MAX_EXPANDED_VALUES = 2**28  # rows × columns, once nominal attributes are indicators
+MAX_STEPS = 10_000_000  # for one machine, or 100 a row if that is more; as in libsvm
+_FOLDS_WORTH_A_TABLE = 8
+
+Cost = Annotated[
+    float, Field(gt=0, allow_inf_nan=False, description="Cost of a row inside the margin.")
+]
+Tolerance = Annotated[
+    float, Field(ge=1e-6, le=1, description="The optimality gap at which training stops.")
+]
+
+
+class Preparation(NamedTuple):
+    """What a fold's training rows decide about every row. Each array has one value a column."""
+
+    fill: np.ndarray
+    low: np.ndarray  # becomes 0
+    high: np.ndarray  # becomes 1
+    function: KernelFunction
+
+
+class Learned(NamedTuple):
+    preparation: Preparation
+    machines: Machines
+    points: np.ndarray
+    levels: np.ndarray
+    n_classes: int
+
+
+class SupportVectorClassifier(Classifier):
+    """One-against-one support vector machines on imputed, expanded columns."""
+
+    #: Whether classes rank by their first training row, or else by their declared order, reversed.
+    #: A machine whose output is exactly 0 votes for the later of its two.
+    ranks_by_appearance: ClassVar[bool]
+    C: float
+    tolerance: float
+    scale: bool
+
+    @abstractmethod
+    def _function(self, columns: int) -> KernelFunction:
+        """The kernel, given the number of columns up to the last that is not all 0."""
+
+    @abstractmethod
+    def _probabilities(self, votes: np.ndarray, classes: np.ndarray, n_classes: int) -> np.ndarray:
+        """From the votes for the `classes` that had training rows."""
+
+    def learn(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Learned:
+        expanded = _expanded(dataset)
+        preparation = self._preparation(expanded, rows, dataset.levels)
+        space = _space(dataset, expanded, preparation, folds=1)
+        machines = self._train(space, dataset, rows)
+        points = space.points[machines.support]
+        machines = machines._replace(support=np.arange(len(points), dtype=np.int32))
+        return Learned(preparation, machines, points, dataset.levels, dataset.n_classes)
+
+    def answer(self, learned: Learned, X: np.ndarray) -> np.ndarray:
+        fill, low, high, function = learned.preparation
+        # Arrays mapped from disk are read-only, and numba would compile again for them.
+        fill, low, high, points, *machines = (
+            array if array.flags.writeable else np.array(array)
+            for array in (fill, low, high, learned.points, *learned.machines)
+        )
+        queries = _svm.prepare(expand(X, learned.levels), fill, low, high)
+        votes = _svm.vote(Machines(*machines), function, points, queries)
+        return self._probabilities(votes, learned.machines.classes, learned.n_classes)
+
+    def predict_folds(self, dataset: Dataset, folds: Folds) -> Predictions:
+        started = time.process_time()
+        expanded = _expanded(dataset)
+        splits = list(each_fold(folds))
+        answers = [np.empty(0)] * len(splits)
+        fit_seconds, predict_seconds = np.zeros((2, len(splits)))
+        groups = self._equally_prepared(expanded, [train for train, _, _ in splits], dataset.levels)
+        fit_seconds += (time.process_time() - started) / len(splits)
+        for preparation, members in groups:
+            started = time.process_time()
+            space = _space(dataset, expanded, preparation, len(members))
+            shared = (time.process_time() - started) / len(members)
+            for index in members:
+                train, test, _ = splits[index]
+                started = time.process_time()
+                machines = self._train(space, dataset, train)
+                fitted = time.process_time()
+                votes = _svm.vote(machines, space.function, space.points, space.points[test])
+                answers[index] = self._probabilities(votes, machines.classes, dataset.n_classes)
+                fit_seconds[index] += shared + fitted - started
+                predict_seconds[index] = time.process_time() - fitted
+            del space  # one table at a time
+        return Predictions(np.concatenate(answers), fit_seconds, predict_seconds)
+
+    def _equally_prepared(
+        self, expanded: np.ndarray, trains: list[np.ndarray], levels: np.ndarray
+    ) -> list[tuple[Preparation, list[int]]]:
+        """Folds, in groups that turn every row into the same point and have the same kernel."""
+        gappy = np.flatnonzero(np.isnan(expanded).any(axis=0))
+        groups: dict[tuple, tuple[Preparation, list[int]]] = {}
+        for index, train in enumerate(trains):
+            fill, low, high, function = preparation = self._preparation(expanded, train, levels)
+            key = fill[gappy].tobytes(), low.tobytes(), high.tobytes(), function
+            groups.setdefault(key, (preparation, []))[1].append(index)
+        return list(groups.values())
+
+    def _preparation(
+        self, expanded: np.ndarray, rows: np.ndarray, levels: np.ndarray
+    ) -> Preparation:
+        fill, low, high = _svm.summarise(expanded, rows, levels)
+        used = (low != high if self.scale else np.logical_or(low, high)).nonzero()[0]
+        if not self.scale:
+            low[:], high[:] = 0, 1
+        return Preparation(fill, low, high, self._function(int(used[-1]) + 1 if len(used) else 1))
+
+    def _train(self, space: Space, dataset: Dataset, rows: np.ndarray) -> Machines:
+        if space.function.kind != _svm_kernel.RBF and not space.diagonal[rows].max() < 1e38:
+            raise InputError(
+                "the values are so large that the SVM's kernel overflows. Set `scale: true`, "
+                "or lower `gamma` or `degree`."
+            )
+        goal = Goal(float(self.C), float(self.tolerance), max(MAX_STEPS, 100 * len(rows)))
+        machines, converged = _svm.train(
+            space, dataset.y, rows, dataset.n_classes, self.ranks_by_appearance, goal
+        )
+        if not converged:
+            warnings.warn(
+                f"the SVM stopped after {goal.max_steps:,} steps, short of its tolerance. "
+                "Scale the attributes, or lower `C`.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return machines
+
+    def folds_per_batch(self, dataset: Dataset) -> int:
+        return 10 if _table_fits(len(dataset.y), self._function(1)) else 1
+
+    def _describe(self) -> list[Block]:
+        machines, function = self.learned_.machines, self.learned_.preparation.function
+        names = [str(label) for label in self.classes_[machines.classes]]
+        firsts, seconds = np.triu_indices(len(names), 1)
+        sizes = np.diff(machines.bounds)
+        return [
+            f"{len(machines.support)} support vectors, with the {_svm_kernel.KINDS[function.kind]} "
+            f"kernel{'' if function.kind == LINEAR else f' and gamma {function.gamma:g}'}.",
+            Table(
+                "Machines",
+                ["positive class", "negative class", "support vectors", "bias"],
+                [
+                    [names[first], names[second], int(size), float(bias)]
+                    for first, second, size, bias in zip(
+                        firsts, seconds, sizes, machines.biases, strict=True
+                    )
+                ],
+            ),
+        ]
+
+
+def _expanded(dataset: Dataset) -> np.ndarray:
+    rows, columns = len(dataset.y), int(indicator_bounds(dataset.levels)[-1])
+    if columns > len(dataset.levels) and rows * columns > MAX_EXPANDED_VALUES:
+        widest = dataset.attributes[int(dataset.levels.argmax())].name
+        raise InputError(
+            f"the SVM needs a column for each nominal value, and {rows:,} rows × {columns:,} "
+            f"columns is over its limit of {MAX_EXPANDED_VALUES:,} values. "
+            f"Drop {widest!r}, which has {dataset.levels.max():,} values."
+        )
+    return expand(dataset.X, dataset.levels)
+
+
+def _table_fits(rows: int, function: KernelFunction) -> bool:
+    """A large linear problem has a cheaper way than kernel rows."""
+    return rows <= 2 * WHOLE if function.kind == LINEAR else 4 * rows**2 <= MAX_TABLE_BYTES
+
+
+def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation, folds: int) -> Space:
+    """Every row as a point, with a table of the kernel if enough `folds` will read it.
+
+    The table holds the very values that a lone fold would compute, so it changes no result.
+    """
+    fill, low, high, function = preparation
+    points = _svm.prepare(expanded, fill, low, high)
+    table, places = np.empty((0, 0), np.float32), np.empty(0, np.int64)
+    if folds >= _FOLDS_WORTH_A_TABLE and _table_fits(len(points), function):
+        columns = np.argsort(dataset.y, kind="stable")  # a machine reads two stretches of a row
+        places = np.argsort(columns)
+        shape = len(points), _svm_kernel.padded(len(points))
+        table = _svm_kernel.aligned(shape[0] * shape[1] // 2).view(np.float32).reshape(shape)
+        _svm_kernel.fill_table(function, points, columns.astype(np.int32), table)
+    return Space(points, function, _svm_kernel.diagonal(function, points), table, places)
