@@ -99,7 +99,7 @@ def _consult_others(
 
 @inner
 def _count_links(subnets: Subnets, pool: Pool, other: int, linked: Linked, ballot: Ballot) -> int:
-    """Count the pool's rows by neuron of `other` and by class. Returns how many neurons have any."""
+    """Count the pool's rows by neuron of `other` and by class. Returns how many neurons link."""
     neurons, common = subnets.neurons[other], subnets.commonest[other]
     rows = rows_of(subnets, pool.anchor, pool.first, pool.stop)
     size = subnets.bounds[other + 1] - subnets.bounds[other]

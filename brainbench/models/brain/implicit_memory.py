@@ -1,0 +1,170 @@
+"""Implicit Memory (Ma et al. 2021): a row belongs to the class that fills in its gaps best."""
+
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+from scipy.special import log_softmax, softmax
+
+from brainbench.data.dataset import Dataset
+from brainbench.models.base import Classifier
+from brainbench.models.brain._sheets import LANES
+from brainbench.models.brain.completion import Completer, Recipe, Teacher
+from brainbench.models.brain.images import ImageShape, check_image_shape
+from brainbench.models.brain.signals import ImageSignal, Signal, TableSignal
+from brainbench.models.explanation import Block, Pictures, Table
+from brainbench.models.parameters import Seed
+
+TABLES = Recipe(
+    hidden=64,
+    steps=400,
+    epochs=30,
+    base_steps=1.0,
+    base_rate=0.01,
+    routing_rate=0.05,
+    passes=2,
+    sharpness=3.0,
+    fidelity=0.0,
+    pool=0,
+)
+IMAGES = Recipe(
+    hidden=128,
+    steps=1000,
+    epochs=100,
+    base_steps=5.0,
+    base_rate=0.002,
+    routing_rate=0.03,
+    passes=4,
+    sharpness=50.0,
+    fidelity=0.05,
+    pool=512,
+)
+STACKED_SETS = 3  # of routing weights, in the paper
+ROWS_CHECKED = 512  # to see whether every row is completed best by its own class
+CELLS_AT_ONCE = 2**20  # of test rows, which are encoded a block at a time
+MASKS_SHOWN = 6
+
+Routing = Annotated[
+    Literal["contrastive", "own_class"],
+    Field(description="Train each class's routing against the others, or alone as in the paper."),
+]
+MaskCount = Annotated[int, Field(ge=1, le=1000, description="How many masks test a row.")]
+Masked = Annotated[
+    float, Field(gt=0, lt=1, description="Share of a table's attributes that a mask hides.")
+]
+Hidden = Annotated[
+    Annotated[int, Field(ge=LANES, le=4096, multiple_of=LANES)] | None,
+    Field(description="Units in each of the two layers. If none, 64, or 128 for images."),
+]
+Steps = Annotated[
+    Annotated[int, Field(ge=1, le=100_000)] | None,
+    Field(description="Batches of 32 rows that train the routing. If none, as suits the data."),
+]
+Shift = Annotated[
+    int, Field(ge=0, le=1000, description="Training images move by up to so many pixels.")
+]
+
+
+class Learned(NamedTuple):
+    prior: np.ndarray  # of each declared class; those above 0 have a routing
+    signal: Signal
+    completer: Completer | None  # None if no attribute varies or there is only one class
+    sharpness: float  # probabilities are a softmax of the distances times minus this
+
+
+class ImplicitMemory(Classifier):
+    """One network, routed for each class, fills in masked parts; the best completion wins."""
+
+    version = 1
+
+    def __init__(
+        self,
+        routing: Routing = "contrastive",
+        image_shape: ImageShape = None,
+        masks: MaskCount = 30,
+        masked: Masked = 0.3,
+        hidden: Hidden = None,
+        steps: Steps = None,
+        shift: Shift = 2,
+        random_state: Seed = None,
+    ) -> None:
+        self.routing = routing
+        self.image_shape = image_shape
+        self.masks = masks
+        self.masked = masked
+        self.hidden = hidden
+        self.steps = steps
+        self.shift = shift
+        self.random_state = random_state
+
+    def learn(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Learned:
+        generator, recipe = np.random.default_rng(seed), self._recipe()
+        rows = generator.permutation(rows)[: recipe.steps * LANES]  # training meets no more
+        prior = np.bincount(dataset.y[rows], minlength=dataset.n_classes) / len(rows)
+        X, labels = dataset.X[rows], (np.cumsum(prior > 0) - 1)[dataset.y[rows]]
+        signal: Signal
+        if self.image_shape is None:
+            signal = TableSignal.learn(X, dataset.levels, self.masked)
+        else:
+            signal = ImageSignal(
+                check_image_shape(self.image_shape, dataset.attributes), self.shift
+            )
+        if not signal.width or not labels.any():
+            return Learned(prior, signal, None, 0.0)
+        encoded = signal.encode(X)
+        masks = signal.draw_masks(int(self.masks), generator)
+        teacher = Teacher(signal, recipe, generator, masks)
+        network = teacher.base(encoded)
+        plain = np.ones((labels.max() + 1, signal.width + 2 * recipe.hidden), np.float32)
+        completer = Completer(network, plain, masks, signal.by_angle)
+        if self.routing == "own_class":
+            return Learned(prior, signal, *_route_own_class(teacher, completer, encoded, labels))
+        routings, sharpness = teacher.routing(network, plain, encoded, labels)
+        return Learned(prior, signal, completer._replace(routings=routings), sharpness)
+
+    def answer(self, learned: Learned, X: np.ndarray) -> np.ndarray:
+        probabilities = np.tile(learned.prior, (len(X), 1))
+        if learned.completer is None:
+            return probabilities
+        block = LANES * max(1, CELLS_AT_ONCE // (LANES * learned.signal.width))
+        for start in range(0, len(X), block):
+            distances = learned.completer.distances(learned.signal.encode(X[start : start + block]))
+            telling = np.flatnonzero(np.ptp(distances, axis=1))  # the others keep the prior
+            shares = softmax(-learned.sharpness * distances[telling], axis=1)
+            probabilities[np.ix_(start + telling, learned.prior > 0)] = shares
+        return probabilities
+
+    def seconds_per_fold(self, dataset: Dataset) -> float:
+        return 0.03
+
+    def _recipe(self) -> Recipe:
+        recipe = TABLES if self.image_shape is None else IMAGES
+        if self.steps is not None:
+            recipe = recipe._replace(steps=int(self.steps), epochs=int(self.steps))
+        return recipe._replace(hidden=int(self.hidden or recipe.hidden))
+
+
+def _route_own_class(
+    teacher: Teacher, completer: Completer, encoded: np.ndarray, labels: np.ndarray
+) -> tuple[Completer, float]:
+    """Stack sets of routing weights until each row is completed best by its own class."""
+    checked = labels[:ROWS_CHECKED]
+    for _ in range(STACKED_SETS):
+        routings = []
+        for label, earlier in enumerate(completer.routings[:, np.newaxis]):
+            own = encoded[labels == label]
+            alone = np.zeros(len(own), np.int64)
+            routings.append(teacher.routing(completer.network, earlier, own, alone)[0])
+        completer = completer._replace(routings=np.concatenate(routings))
+        distances = completer.distances(encoded[:ROWS_CHECKED])
+        if np.array_equal(distances.argmin(axis=1), checked):
+            break
+    return completer, _likeliest_sharpness(distances, checked)
+
+
+def _likeliest_sharpness(distances: np.ndarray, labels: np.ndarray) -> float:
+    """The paper gives no probabilities. One row's worth of doubt keeps ours short of certainty."""
+    truth = np.eye(distances.shape[1])[labels] * len(labels) + 1 / distances.shape[1]
+    candidates = np.geomspace(0.1, 1000, 25)
+    fits = [(truth * log_softmax(-each * distances, axis=1)).sum() for each in candidates]
+    return float(candidates[np.argmax(fits)])
