@@ -6,6 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from brainbench.data.dataset import Dataset
+from brainbench.models import _columns
+
+_VALUES_AT_ONCE = 1 << 21  # bounds the memory that sorting takes
 
 
 class SortedColumns(NamedTuple):
@@ -28,15 +31,18 @@ def sorted_columns(dataset: Dataset) -> SortedColumns:
 
 
 def _sort(dataset: Dataset) -> SortedColumns:
-    order = np.empty(dataset.X.T.shape, np.int32)
-    ranks = np.full(dataset.X.T.shape, -1, np.int32)
-    distinct = [np.empty(0)]
-    for attribute, levels in enumerate(dataset.levels):
-        column = dataset.X[:, attribute].copy()
-        known = ~np.isnan(column)
-        values = np.arange(levels, dtype=np.float64) if levels else np.unique(column[known])
-        order[attribute] = np.argsort(column, kind="stable")
-        ranks[attribute, known] = np.searchsorted(values, column[known])
-        distinct.append(values)
-    bounds = np.cumsum([len(values) for values in distinct])
-    return SortedColumns(order, ranks, np.concatenate(distinct), bounds)
+    n_rows, n_attributes = dataset.X.shape
+    order = np.empty((n_attributes, n_rows), np.int32)
+    ranks = np.empty_like(order)
+    distinct = np.empty(np.where(dataset.levels, dataset.levels, n_rows).sum())
+    bounds = np.zeros(n_attributes + 1, np.int64)
+    step = _VALUES_AT_ONCE // (n_rows + 1) + 1
+    for start in range(0, n_attributes, step):
+        some = slice(start, start + step)
+        values, levels = dataset.X.T[some].copy(), dataset.levels[some]
+        # numpy's vectorised sort is unstable, and is passed over for columns that hold NaN.
+        any_order = np.fmin(values[levels == 0], np.inf).argsort(axis=1)
+        filled = order[some], ranks[some], distinct, bounds[start:]
+        _columns.rank_columns(values, levels, any_order, filled)
+    distinct.resize(bounds[-1], refcheck=False)
+    return SortedColumns(order, ranks, distinct, bounds)
