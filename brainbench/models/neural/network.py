@@ -1,0 +1,103 @@
+"""Nets of one shape: training many of them, and asking one."""
+
+import functools
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from brainbench.compiled.simd import LANES
+from brainbench.errors import InputError
+from brainbench.models.neural import narrow, wide
+from brainbench.models.neural._basics import Schedule, draw_start, find_ranges, respond, scale
+from brainbench.models.neural.lesson import Lesson, count_weights
+
+MOST_WEIGHTS = 2**27  # half a gigabyte, of which training keeps up to three copies
+
+LearningRate = Annotated[
+    float, Field(gt=0, le=1, description="How far each row moves the weights (Weka's -L).")
+]
+Momentum = Annotated[
+    float, Field(ge=0, le=0.99, description="The share of a step that carries over (Weka's -M).")
+]
+_LAYER = r" *(\d{1,9}|[aiot]) *"
+Layers = (
+    Annotated[str, Field(pattern=f"^{_LAYER}(,{_LAYER})*$")]
+    | Annotated[int, Field(ge=0, lt=10**9)]
+    | Sequence[Annotated[int, Field(gt=0, lt=10**9)]]
+)
+
+
+def layer_sizes(inputs: int, hidden: str | int | Sequence[int], outputs: int) -> np.ndarray:
+    """The number of nodes in each layer, from Weka's notation for the hidden ones."""
+    named = {"a": (inputs + outputs) // 2, "i": inputs, "o": outputs, "t": inputs + outputs}
+    words = [word.strip() for entry in np.ravel(hidden) for word in str(entry).split(",")]
+    counts = [named[word] if word in named else int(float(word)) for word in words]
+    sizes = np.array([inputs, *filter(None, counts), outputs], np.int64)
+    if (sizes[:-1] + 1.0) @ sizes[1:] > MOST_WEIGHTS:
+        raise InputError(
+            f"layers of {', '.join(map(str, sizes))} nodes need more than {MOST_WEIGHTS:,} "
+            "weights. Ask for fewer hidden units, or drop attributes that have very many values."
+        )
+    return sizes
+
+
+class Example(NamedTuple):
+    """What one net is to learn."""
+
+    inputs: np.ndarray  # float32, rows × inputs
+    labels: np.ndarray  # int32: each row's class
+    seed: int
+
+
+class Net(NamedTuple):
+    sizes: np.ndarray
+    weights: np.ndarray
+
+    def respond(self, inputs: np.ndarray) -> np.ndarray:
+        return respond(inputs, self.sizes, self.weights)
+
+
+class Trainer(NamedTuple):
+    sizes: np.ndarray  # int64: nodes in each layer, from the inputs to the outputs
+    targets: np.ndarray  # bool, classes × outputs: what each class should give
+    schedule: Schedule
+
+    @property
+    def nets_per_batch(self) -> int:
+        return LANES if narrow.suits(self.sizes) else wide.nets_per_batch(self.sizes)
+
+    def train(self, examples: Sequence[Example]) -> list[Net]:
+        way = narrow if narrow.suits(self.sizes) else wide
+        lessons = [self._start(example) for example in examples]
+        batch = self.nets_per_batch
+        for first in range(0, len(lessons), batch):
+            way.train(lessons[first : first + batch], self.sizes, self.targets, self.schedule)
+        return [Net(self.sizes, lesson.weights) for lesson in lessons]
+
+    def seconds_per_net(self, rows: float, inputs_in_use: float) -> float:
+        """Roughly, in a full batch. Of an attribute's indicators, one is in use."""
+        if narrow.suits(self.sizes):
+            nanoseconds = 3 + 0.05 * count_weights(self.sizes)
+        else:
+            vectors = -(-self.sizes[1:] // LANES)
+            slots = min(self.sizes[0], 1.7 * inputs_in_use + 16, 0.7 * rows + 4) + 8
+            nanoseconds = 15 + 0.35 * slots * vectors[0] + vectors[:-1] @ self.sizes[2:]
+        return 1e-9 * float(nanoseconds * rows * self.schedule.epochs + 10 * count_weights(self.sizes))
+
+    def _start(self, example: Example) -> Lesson:
+        order = np.arange(len(example.labels), dtype=np.int32)
+        weights = np.empty(count_weights(self.sizes), np.float32)
+        draw_start(example.seed, self.sizes, order, weights)
+        return Lesson(example.inputs.take(order, axis=0), example.labels[order], weights)
+
+
+@functools.cache
+def load_kernels() -> None:
+    """Compile every kernel at once, so that a later dataset of another shape waits for none."""
+    X, rows = np.zeros((1, 1)), np.zeros(1, np.int32)
+    inputs = scale(X, rows, find_ranges(X, rows))
+    for hidden in (1, 400):
+        trainer = Trainer(layer_sizes(1, hidden, 1), np.eye(1), Schedule(0.1, 0.1, 1, False))
+        trainer.train([Example(inputs, rows, 0)])[0].respond(inputs)
