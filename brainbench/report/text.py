@@ -1,6 +1,7 @@
 """Escaping that keeps a user's text as text in a terminal, in Markdown and in LaTeX."""
 
 import re
+from collections.abc import Iterable
 
 # Control characters, line separators, marks that reorder text, and undecodable bytes.
 _UNPRINTABLE = re.compile(
@@ -44,8 +45,10 @@ _LATEX_COMMANDS = {
         )
     },
 }
-# The letters that pdflatex sets with the T1 font encoding and no further package.
-_LATEX_LETTERS = re.compile(r"[ -~À-ÖØ-öø-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž]")
+_LATEX_TABLE = str.maketrans(_LATEX_COMMANDS)
+# All but these commands and the letters that pdflatex sets with T1 fonts and no further package.
+_BEYOND_LATEX = re.compile(f"[^ -~À-ÖØ-öø-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž{re.escape(''.join(_LATEX_COMMANDS))}]")
+_LIGATURE = re.compile(r"([-,'])(?=\1)")  # two would merge into a dash or a quotation mark
 
 
 def printable(text: str) -> str:
@@ -53,20 +56,32 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def shorten(names: Iterable[str], longest: int) -> dict[str, str]:
+    """Printable names, with the middle cut out of long ones. No two come out the same."""
+    short: dict[str, str] = {}
+    taken = set()
+    for position, name in enumerate(dict.fromkeys(names), 1):
+        text = printable(name)
+        if len(text) > longest:
+            text = f"{text[: (longest - 1) // 2]}…{text[-(longest // 2) :]}"
+        if text in taken:
+            text = f"{text[: longest - 6]}… #{position}"
+        short[name] = text
+        taken.add(text)
+    return short
+
+
 def markdown(text: str) -> str:
     """Text for a paragraph or a table cell."""
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(text)).translate(_HTML_ENTITIES)
 
 
+def spelled_for_latex(text: str) -> str:
+    """Printable text in which a character that pdflatex cannot set shows as its code point."""
+    return _BEYOND_LATEX.sub(lambda match: f"(U+{ord(match[0]):04X})", printable(text))
+
+
 def latex(text: str) -> str:
-    """Text for pdflatex with T1 fonts. A character that it cannot set shows as its code point."""
-    return re.sub(".", _latex_character, printable(text))
-
-
-def _latex_character(match: re.Match[str]) -> str:
-    character = match[0]
-    if match.string.startswith(("--", ",,", "''"), match.start()):
-        return character + "{}"  # two would merge into a dash or a quotation mark
-    if character in _LATEX_COMMANDS:
-        return _LATEX_COMMANDS[character]
-    return character if _LATEX_LETTERS.match(character) else f"(U+{ord(character):04X})"
+    """Text for pdflatex with T1 fonts."""
+    escaped = _LIGATURE.sub("\\1\0", spelled_for_latex(text)).translate(_LATEX_TABLE)
+    return escaped.replace("\0", "{}")

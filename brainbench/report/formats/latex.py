@@ -1,0 +1,147 @@
+"""LaTeX for pdflatex: booktabs tables that break across pages, and a document that holds them."""
+
+import textwrap
+from dataclasses import replace
+
+from brainbench.report.contents import Contents
+from brainbench.report.table import Cell, Table
+from brainbench.report.text import latex, spelled_for_latex
+
+# Widths are in digits of \footnotesize type, of which an A4 line with 2 cm margins holds 113.
+_LINE = 110
+_PADDING = 2  # between two columns
+_MARK = 1
+_LONGEST_NAME = 28  # a longer text is broken into lines
+_LONGEST_TEXT = 44
+_MOST_LINES = 24  # a row cannot break across pages
+_PREAMBLE = r"""\documentclass[a4paper]{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern}
+\usepackage[margin=2cm]{geometry}
+\usepackage{booktabs,longtable,graphicx}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\setlength{\emergencystretch}{6em}
+\begin{document}"""
+
+
+def table_latex(table: Table) -> str:
+    """Needs the packages booktabs and longtable. Columns that do not fit go to further panels."""
+    table = _wrapped(table)
+    marked, numeric = table.marked, table.numeric
+    widths = [
+        width + _PADDING + _MARK * mark
+        for width, mark in zip(table.widths(_width), marked, strict=True)
+    ]
+    header = [
+        _stacked(title, right, "b") for title, right in zip(table.header, numeric, strict=True)
+    ]
+    body, footer = (
+        [list(map(_cell, row, marked)) for row in rows] for rows in (table.rows, table.footer)
+    )
+    lines = [
+        r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,longtable}.",
+        r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\LTcapwidth}{\linewidth}",
+    ]
+    caption = latex(" ".join([f"{table.title}.", *table.notes]))
+    continued = rf"\caption[]{{{latex(table.title)} (continued)}}\\"
+    for index, panel in enumerate(table.panels(widths, _LINE)):
+        head = [r"\toprule", _row(header, panel), r"\midrule"]
+        if index:
+            lines.append(r"\addtocounter{table}{-1}")
+        lines += [
+            rf"\begin{{longtable}}{{{''.join('r' if numeric[at] else 'l' for at in panel)}}}",
+            continued if index else rf"\caption{{{caption}}}\label{{tab:{table.name}}}\\",
+            *head,
+            r"\endfirsthead",
+            continued,
+            *head,
+            r"\endhead",
+            r"\bottomrule",
+            r"\endfoot",
+            *(_row(row, panel) for row in body),
+            *([r"\midrule"] if footer else []),
+            *(_row(row, panel) for row in footer),
+            r"\end{longtable}",
+        ]
+    return "\n".join([*lines, r"\endgroup", ""])
+
+
+def _row(cells: list[str], panel: list[int]) -> str:
+    return " & ".join(cells[column] for column in panel) + r" \\"
+
+
+def _width(text: str) -> float:
+    """A generous estimate: bold digits are 15% wider, and capitals half as wide again."""
+    if "±" in text and text[-1].isdigit():
+        return len(text)  # the narrow spaces and points make up for bold
+    return max(
+        len(line) + 0.7 * sum(letter.isupper() or letter in "mw_&%@#" for letter in line)
+        for line in text.split("\n")
+    )
+
+
+def _wrapped(table: Table) -> Table:
+    def lines(text: str, longest: int) -> str:
+        text = spelled_for_latex(text)
+        if len(text) <= longest:
+            return text
+        return "\n".join(textwrap.wrap(text, longest, max_lines=_MOST_LINES, placeholder="…"))
+
+    limits = [_LONGEST_NAME] * table.keys + [_LONGEST_TEXT] * (len(table.header) - table.keys)
+    rows = [
+        [
+            Cell(lines(cell.text, limit)) if cell.value is None else cell
+            for cell, limit in zip(row, limits, strict=True)
+        ]
+        for row in table.rows
+    ]
+    return replace(table, header=[lines(title, _LONGEST_NAME) for title in table.header], rows=rows)
+
+
+def _stacked(text: str, right: bool = False, anchor: str = "t") -> str:
+    if "\n" not in text:
+        return latex(text)
+    lines = r"\\".join(map(latex, text.split("\n")))
+    return (
+        rf"\begin{{tabular}}[{anchor}]{{@{{}}{'r' if right else 'l'}@{{}}}}{lines}\end{{tabular}}"
+    )
+
+
+def _cell(cell: Cell, room_for_mark: bool) -> str:
+    text = _stacked(cell.text)
+    if cell.bold:
+        text = rf"\textbf{{{text}}}"
+    return rf"{text}\makebox[0.6em]{{{cell.mark}}}" if room_for_mark else text
+
+
+def paragraph_latex(text: str) -> str:
+    """A line may break inside a long name, after an underscore, a point or a comma."""
+    words = (latex(word) for word in text.split(" "))
+    breakable = (
+        word.replace(r"\_", r"\_\allowbreak{}").replace(".", r".\allowbreak{}")
+        if len(word) > _LONGEST_NAME
+        else word
+        for word in words
+    )
+    # Short source lines, since TeX's input buffer is finite.
+    return textwrap.fill(" ".join(breakable), 100, break_long_words=False, break_on_hyphens=False)
+
+
+def report_latex(contents: Contents) -> str:
+    def inputs(tables: list[Table]) -> list[str]:
+        return [rf"\input{{tables/{table.name}.tex}}" for table in tables]
+
+    parts = [_PREAMBLE, rf"\section*{{{latex(contents.title)}}}"]
+    parts += map(paragraph_latex, [*contents.verdict, " ".join(contents.statistics)])
+    parts += [r"\subsection*{Methods}", r"\input{methods.tex}", *inputs(contents.overview)]
+    parts += [
+        "\\begin{figure}[!htbp]\\centering\n"
+        rf"\includegraphics[width={min(picture.inches / 6.7, 1):.2f}\linewidth,"
+        rf"height=0.8\textheight,keepaspectratio]{{figures/{picture.name}.pdf}}"
+        f"\n\\caption{{{paragraph_latex(picture.caption)}}}\n\\end{{figure}}"
+        for picture in contents.pictures
+    ]
+    for section in contents.sections:
+        parts += [rf"\clearpage\section*{{{latex(section.title)}}}", *inputs(section.tables)]
+    return "\n\n".join([*parts, "\\end{document}\n"])

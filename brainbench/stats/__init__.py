@@ -1,0 +1,1 @@
+"""Statistical tests. Arrays go in and frozen records come out; nothing here prints or plots."""

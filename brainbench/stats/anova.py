@@ -1,0 +1,72 @@
+"""Analysis of variance and Tukey's HSD, with the dataset as a block unless told otherwise."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from brainbench.stats.means import Means
+from brainbench.stats.studentized import critical_range, range_tail
+
+
+@dataclass(frozen=True)
+class Anova:
+    statistic: float
+    df: tuple[int, int]
+    p: float
+    residual_mean_square: float
+    blocked: bool
+    epsilon: float | None  # Greenhouse and Geisser's measure of sphericity; blocked only
+    greenhouse_geisser_p: float | None
+
+
+@dataclass(frozen=True)
+class TukeyPair:
+    a: str
+    b: str
+    difference: float  # of means, a − b
+    low: float  # the interval holds for all pairs at once
+    high: float
+    p: float
+    better: str | None  # the winner, if the pair differs significantly
+
+
+def anova(means: Means, blocked: bool = True) -> Anova | None:
+    """None if no variance is left to test the models against."""
+    datasets, models = means.values.shape
+    model_means = means.values.mean(axis=0)
+    residuals = means.values - model_means
+    if blocked:
+        residuals -= residuals.mean(axis=1, keepdims=True)
+    if not means.denoise(residuals).any():
+        return None
+    df = (models - 1, (datasets - 1) * (models - 1 if blocked else models))
+    mean_square = float((residuals**2).sum()) / df[1]
+    statistic = datasets * float(model_means.var(ddof=1)) / mean_square
+    epsilon = corrected_p = None
+    if blocked:
+        scatter = residuals.T @ residuals / mean_square
+        epsilon = float(np.trace(scatter) ** 2 / ((models - 1) * (scatter**2).sum()))
+        corrected_p = float(stats.f.sf(statistic, epsilon * df[0], epsilon * df[1]))
+    p = float(stats.f.sf(statistic, *df))
+    return Anova(statistic, df, p, mean_square, blocked, epsilon, corrected_p)
+
+
+def tukey(means: Means, fitted: Anova, alpha: float) -> tuple[TukeyPair, ...]:
+    """All pairs, on the residual mean square of `fitted`. scipy's `tukey_hsd` knows no blocks."""
+    datasets, models = means.values.shape
+    error = math.sqrt(fitted.residual_mean_square / datasets)
+    margin = critical_range(alpha, models, fitted.df[1]) * error
+    first, second = means.pairs()
+    model_means = means.values.mean(axis=0)
+    differences = model_means[first] - model_means[second]
+    tails = range_tail(np.abs(differences) / error, models, fitted.df[1])
+    pairs = []
+    for left, right, gap, p in zip(
+        first, second, differences.tolist(), tails.tolist(), strict=True
+    ):
+        a, b = means.models[left], means.models[right]
+        better = (a if gap * means.direction > 0 else b) if p < alpha else None
+        pairs.append(TukeyPair(a, b, gap, gap - margin, gap + margin, p, better))
+    return tuple(pairs)

@@ -1,0 +1,85 @@
+"""Results in one shape, whether they come from a result folder or from a table."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from brainbench.metrics import METRICS, Metric
+from brainbench.store.study import DatasetRecord, Gap, ModelRecord, StatsOptions, Study
+
+CELL = ["dataset", "model"]
+PLACE = ["repeat", "fold"]
+SIZES = ["train_rows", "test_rows"]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """One source of results."""
+
+    name: str
+    models: tuple[str, ...]
+    study: Study | None = None  # None for a table from elsewhere
+
+
+@dataclass(frozen=True)
+class Results:
+    origins: tuple[Origin, ...]
+    datasets: tuple[str, ...]
+    models: tuple[str, ...]
+    metrics: dict[str, Metric]
+    #: A row a fold, of finished cells only: CELL, PLACE, SIZES (NaN if unknown), each metric, and
+    #: `pairing`. Cells of a dataset with the same pairing had the same data and folds; it is empty
+    #: where a row is a cell's mean. Such a row may give a deviation, as in `accuracy_sd`.
+    scores: pd.DataFrame
+    gaps: tuple[Gap, ...]  # all the other cells
+    #: CELL, noise, level, PLACE and each metric.
+    noisy_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+    digests: dict[str, str] = field(default_factory=dict)  # of each dataset's data, or their start
+    dataset_records: dict[str, DatasetRecord] = field(default_factory=dict)
+    model_records: dict[str, ModelRecord] = field(default_factory=dict)
+    options: StatsOptions = StatsOptions()
+    notes: tuple[str, ...] = ()  # what a reader should know about how the sources were read
+
+    @property
+    def name(self) -> str:
+        return " + ".join(origin.name for origin in self.origins)
+
+
+def rows_of(frame: pd.DataFrame, cells: list[tuple[str, str]]) -> np.ndarray:
+    """Which rows of `frame` belong to any of `cells`."""
+    if frame.empty or not cells:
+        return np.zeros(len(frame), bool)
+    return pd.MultiIndex.from_frame(frame[CELL]).isin(cells)
+
+
+def absent_cells(
+    scores: pd.DataFrame, datasets: tuple[str, ...], models: tuple[str, ...]
+) -> list[tuple[str, str]]:
+    present = set(scores[CELL].drop_duplicates().itertuples(index=False, name=None))
+    return [(name, model) for name in datasets for model in models if (name, model) not in present]
+
+
+def study_results(study: Study) -> Results:
+    records = {record.name: record for record in study.datasets}
+    models = tuple(record.name for record in study.models)
+    unfinished = [(gap.dataset, gap.model) for gap in study.gaps]
+    scores = study.scores[~rows_of(study.scores, unfinished)]
+    protocol = f"{study.repeats}x{study.folds} seed {study.seed}"
+    pairings = {
+        name: record.digest + ("" if record.fixed_split else protocol)
+        for name, record in records.items()
+    }
+    return Results(
+        origins=(Origin(study.name, models, study),),
+        datasets=tuple(dict.fromkeys([*records, *(gap.dataset for gap in study.gaps)])),
+        models=models,
+        metrics=dict(METRICS),
+        scores=scores.assign(pairing=scores["dataset"].map(pairings)),
+        gaps=study.gaps,
+        noisy_scores=study.noisy_scores[~rows_of(study.noisy_scores, unfinished)],
+        digests={name: record.digest for name, record in records.items()},
+        dataset_records=records,
+        model_records={record.name: record for record in study.models},
+        options=study.stats,
+    )
