@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
+from brainbench.compiled.simd import fma, zeros
 from brainbench.models.brain._sheets import (
     LANES,
     combine,
-    everywhere,
     get,
-    multiply_add,
     project,
     put,
     where_positive,
@@ -67,9 +66,9 @@ def load(encoded: np.ndarray, rows: np.ndarray, views: np.ndarray, batch: Batch)
             value = encoded[rows[lane], views[lane, column]]
             batch.known[column, lane] = value == value
             batch.values[column, lane] = value if value == value else 0
-    energy = everywhere(0)
+    energy = zeros(LANES)
     for column in batch.columns:
-        energy = multiply_add(get(batch.values, column), get(batch.values, column), energy)
+        energy = fma(get(batch.values, column), get(batch.values, column), energy)
     put(batch.energy, 0, energy)
 
 
@@ -100,14 +99,14 @@ def complete(
         put(second, unit, where_positive(line, line))
         put(batch.inner, unit, get(second, unit) * routing[width + hidden + unit])
     project(network.last, mask, batch.inner, errors)
-    squared = along = everywhere(0)
+    squared = along = zeros(LANES)
     for column in mask:
         value = get(batch.values, column)
         line = get(errors, column) + network.biases[2 * hidden + column] - value
         error = line * get(batch.known, column)
         put(errors, column, error)
-        squared = multiply_add(error, error, squared)
-        along = multiply_add(error, value, along)
+        squared = fma(error, error, squared)
+        along = fma(error, value, along)
     put(trace.sums[slot], 0, squared)
     put(trace.sums[slot], 1, along)
     _measure(batch, trace.sums[slot], trace.distances[slot], trace.slopes[slot])

@@ -6,23 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
+from brainbench.compiled.simd import fma, zeros
 from brainbench.models.brain._completion import Batch, Masks, Network, Trace, complete, load, route
 from brainbench.models.brain._sheets import (
     LANES,
     combine,
-    everywhere,
     get,
     lane_sum,
-    multiply_add,
+    over_root,
     project,
     put,
-    root,
     where_positive,
 )
 
 MOMENTUM, MEMORY = 0.9, 0.99  # Adam's β₁ and β₂
 # Added to every gradient, this keeps Adam's averages out of the slow subnormal numbers.
 FLOOR = 1e-15
+HOPELESS = 20  # a class this far behind in the softmax gets no share, for the same reason
 
 
 class Lessons(NamedTuple):
@@ -56,6 +56,7 @@ class Signals(NamedTuple):
     whole: np.ndarray  # `first`, summed over a class's passes
     routing: np.ndarray  # a line a routing weight
     turned: np.ndarray  # working space: lanes × lanes
+    scores: np.ndarray  # working space, and no sheet: float64, one a class
 
 
 @kernel(_nrt=False)
@@ -70,7 +71,7 @@ def train_base(
     """Lower the distance, without labels. The networks are views of `adam`; `plain` is all 1."""
     batch, trace, signals = work
     hidden, slot = len(batch.units), np.int64(0)
-    put(signals.pull, 0, 1 / LANES)
+    put(signals.pull, slot, zeros(LANES) + 1 / LANES)
     for step in range(len(lessons.rows)):
         load(lessons.encoded, lessons.rows[step], lessons.views[step % len(lessons.views)], batch)
         mask = _mask(lessons, step, slot)
@@ -78,7 +79,7 @@ def train_base(
         complete(network, plain, mask, batch, trace, slot)
         _backward(network, plain, mask, signals.pull[0], slot, work)
         for column in mask:
-            put(batch.routed, column, 0)
+            put(batch.routed, column, zeros(LANES))
             gradient.biases[2 * hidden + column] = lane_sum(get(signals.columns, column))
         for unit in range(hidden):
             gradient.biases[unit] = lane_sum(get(signals.first, unit))
@@ -146,24 +147,23 @@ def _pull(
 ) -> float:
     """Fill in `signals.pull`, and return the loss's slope in the logarithm of the sharpness."""
     classes, passes = len(signals.pull), lessons.chosen.shape[1]
-    slope = 0.0
+    slope, scores = 0.0, signals.scores
     for lane in range(LANES):
         least, total = np.inf, 0.0
-        for label in range(classes):  # a class's first pass takes the mean of them all
-            for index in range(1, passes):
-                trace.distances[label * passes, lane] += trace.distances[
-                    label * passes + index, lane
-                ]
-            trace.distances[label * passes, lane] /= passes
-            least = min(least, trace.distances[label * passes, lane])
         for label in range(classes):
-            gap = sharpness * (trace.distances[label * passes, lane] - least)
-            signals.pull[label, lane] = math.exp(-gap) if gap < 20 else 0
+            summed = 0.0
+            for index in range(passes):
+                summed += trace.distances[label * passes + index, lane]
+            scores[label] = sharpness * summed / passes
+            least = min(least, scores[label])
+        for label in range(classes):
+            gap = scores[label] - least
+            signals.pull[label, lane] = math.exp(-gap) if gap < HOPELESS else 0
             total += signals.pull[label, lane]
         for label in range(classes):
             own = label == lessons.labels[lessons.rows[step, lane]]
             surprise = own - signals.pull[label, lane] / total
-            slope += surprise * sharpness * trace.distances[label * passes, lane] / LANES
+            slope += surprise * scores[label] / LANES
             signals.pull[label, lane] = (surprise + own * fidelity) * sharpness / (passes * LANES)
     return slope
 
@@ -180,9 +180,9 @@ def _routing_gradient(
     """Leave each lane's gradient for one class in `signals.routing`."""
     batch, _, signals = work
     for index in range(len(routing)):
-        put(signals.routing, index, 0)
+        put(signals.routing, index, zeros(LANES))
     for unit in batch.units:
-        put(signals.whole, unit, 0)
+        put(signals.whole, unit, zeros(LANES))
     passes = lessons.chosen.shape[1]
     for index in range(passes):
         mask = _mask(lessons, step, index)
@@ -231,7 +231,7 @@ def _through_routing(
     """Pass `signal` back through a layer's routing and its ReLU, and add to `gradient`."""
     for unit in range(len(signal)):
         line, output = get(signal, unit), get(outputs, unit)
-        put(gradient, unit, multiply_add(line, output, get(gradient, unit)))
+        put(gradient, unit, fma(line, output, get(gradient, unit)))
         put(signal, unit, where_positive(output, line * routing[unit]))
 
 
@@ -254,12 +254,12 @@ def _outer(
 def _update(adam: Adam, step: int, steps: int) -> None:
     """One step of Adam, which also clears the gradient."""
     unbiased = math.sqrt(1 - MEMORY ** (step + 1.0)) / (1 - MOMENTUM ** (step + 1.0))
-    rate = everywhere(adam.rate * (1 - step / steps) * unbiased)
+    rate = adam.rate * (1 - step / steps) * unbiased
     for index in range(len(adam.values) // LANES):
         slope = get(adam.gradient, index) + FLOOR
         mean = get(adam.mean, index) * MOMENTUM + slope * (1 - MOMENTUM)
         square = get(adam.square, index) * MEMORY + slope * slope * (1 - MEMORY)
-        put(adam.values, index, get(adam.values, index) - rate * mean / (root(square) + 1e-6))
+        put(adam.values, index, get(adam.values, index) - rate * over_root(mean, square + 1e-12))
         put(adam.mean, index, mean)
         put(adam.square, index, square)
-        put(adam.gradient, index, 0)
+        put(adam.gradient, index, zeros(LANES))

@@ -1,5 +1,6 @@
 """Trains and runs Implicit Memory's network: arrays and working space for its kernels."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,17 +24,19 @@ class Recipe(NamedTuple):
     passes: int  # masks that a routing step takes the mean over
     sharpness: float  # of the softmax at the start
     fidelity: float  # weight of the own class's distance beside the cross-entropy
-    pool: int
+
+    def steps_for(self, rows: int) -> int:
+        return min(self.steps, self.epochs * math.ceil(rows / LANES))
 
 
 class Teacher:
     """Draws lessons from the training rows, and trains on them."""
 
     def __init__(
-        self, signal: Signal, recipe: Recipe, generator: np.random.Generator, fixed
+        self, signal: Signal, recipe: Recipe, masks: np.ndarray, generator: np.random.Generator
     ) -> None:
         self.signal, self.recipe, self.generator = signal, recipe, generator
-        self.masks = listed(signal.draw_masks(recipe.pool, generator) if recipe.pool else fixed)
+        self.masks = listed(masks)
         self.views = signal.draw_views(generator)
 
     def base(self, encoded: np.ndarray) -> Network:
@@ -46,7 +49,7 @@ class Teacher:
             weights -= 0.5
             weights *= (12 / inputs) ** 0.5
         network.biases[: 2 * hidden] = 0.1  # every unit starts alive, even with all masked
-        steps = round(self.recipe.base_steps * self._steps(len(encoded)))
+        steps = math.ceil(self.recipe.base_steps * self.recipe.steps_for(len(encoded)))
         lessons = self._lessons(encoded, np.zeros(len(encoded), np.int64), steps, 1)
         plain = np.ones(width + 2 * hidden, np.float32)
         gradient = _network(adam.gradient, width, hidden)
@@ -61,16 +64,13 @@ class Teacher:
         adam = _adam(recipe.routing_rate, earlier.size + 1)
         adam.values[: earlier.size] = 1
         routings = np.empty_like(earlier)
-        lessons = self._lessons(encoded, labels, self._steps(len(encoded)), recipe.passes)
+        lessons = self._lessons(encoded, labels, recipe.steps_for(len(encoded)), recipe.passes)
         contrast = recipe.sharpness, recipe.fidelity if len(earlier) > 1 else 1.0
         work = self._work(len(earlier), recipe.passes)
         _completion_training.train_routing(
             network, earlier, routings, adam, lessons, contrast, work
         )
         return routings, recipe.sharpness * float(np.exp(adam.values[earlier.size]))
-
-    def _steps(self, rows: int) -> int:
-        return min(self.recipe.steps, self.recipe.epochs * -(-rows // LANES))
 
     def _lessons(self, encoded: np.ndarray, labels: np.ndarray, steps: int, passes: int) -> Lessons:
         rows = self._dealt(len(encoded), steps, LANES)
@@ -79,13 +79,13 @@ class Teacher:
 
     def _dealt(self, count: int, steps: int, each: int) -> np.ndarray:
         """Steps × `each` numbers below `count`, from one shuffle after another."""
-        shuffles = np.tile(np.arange(count), (-(-steps * each // count), 1))
+        shuffles = np.tile(np.arange(count), (math.ceil(steps * each / count), 1))
         return self.generator.permuted(shuffles, axis=1).ravel()[: steps * each].reshape(-1, each)
 
     def _work(self, classes: int, passes: int) -> tuple[Batch, Trace, Signals]:
         width, hidden = self.signal.width, self.recipe.hidden
         lines = classes, width, hidden, hidden, hidden, width + 2 * hidden, LANES
-        signals = Signals(*(blank(count, LANES) for count in lines))
+        signals = Signals._make([*(blank(count, LANES) for count in lines), np.empty(classes)])
         return *_space(width, hidden, self.signal.by_angle, classes * passes), signals
 
 
@@ -131,7 +131,7 @@ class Completer(NamedTuple):
 
 
 def _adam(rate: float, size: int) -> Adam:
-    return Adam(rate, *blank(4, -(-size // LANES) * LANES))
+    return Adam(rate, *blank(4, math.ceil(size / LANES) * LANES))
 
 
 def _network(flat: np.ndarray, width: int, hidden: int) -> Network:

@@ -1,9 +1,11 @@
 """Rows as the signals that Implicit Memory completes, and the masks that hide parts of them."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from brainbench.models.brain._completion import Masks
 from brainbench.models.brain._sheets import LANES
@@ -11,7 +13,8 @@ from brainbench.models.indicators import expand, indicator_bounds
 
 MOST_VALUES = 32  # of a nominal attribute; the rarer ones share a column
 MOST_DEVIATIONS = 4.0  # an outlier would otherwise be the whole of a distance
-INDICATOR_SCALE = 2.0  # two equally common values become -1 and 1, like a scaled number
+INDICATOR_SCALE = 1.4  # two of many values are then 2 deviations apart
+ROUNDING = 1e-12  # an image that varies by less is blank
 KINDS_OF_VIEW = 61  # a prime, so that a row does not keep meeting the same shift
 
 
@@ -61,7 +64,7 @@ class TableSignal:
         attributes = len(self.kept)
         each = min(max(round(self.masked * attributes), 1), max(attributes - 1, 1))
         in_a_round = attributes // each
-        rounds = generator.random((-(-count // in_a_round), attributes)).argsort(axis=1)
+        rounds = generator.random((math.ceil(count / in_a_round), attributes)).argsort(axis=1)
         hidden = np.zeros((count, attributes), np.bool_)
         np.put_along_axis(hidden, rounds[:, : in_a_round * each].reshape(-1, each)[:count], True, 1)
         return np.repeat(hidden, np.diff(indicator_bounds(self.levels)), axis=1)
@@ -69,13 +72,21 @@ class TableSignal:
     def draw_views(self, generator: np.random.Generator) -> np.ndarray:
         return unchanged_view(self.width)[np.newaxis]
 
+    def errors_by_attribute(self, errors: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """Classes × kept attributes, from masks × classes × columns. NaN if missing or unmasked."""
+        starts = indicator_bounds(self.levels)[:-1]
+        lengths = np.sqrt(np.add.reduceat(errors.astype(np.float64) ** 2, starts, axis=2))
+        hidden = masks[:, starts].sum(axis=0)
+        return lengths.sum(axis=0) / np.where(hidden, hidden, np.nan)
+
 
 @dataclass(frozen=True)
 class ImageSignal:
-    """Pixels, with each image brought to mean 0 and deviation 1. A mask hides a rectangle."""
+    """Each image blurred, then brought to mean 0 and deviation 1. A mask hides a rectangle."""
 
     shape: tuple[int, int]
-    shift: int
+    blur: float  # both as a share of the image's side
+    shift: float
 
     by_angle = True
 
@@ -84,12 +95,19 @@ class ImageSignal:
         return self.shape[0] * self.shape[1]
 
     def encode(self, X: np.ndarray) -> np.ndarray:
-        known = np.maximum(np.count_nonzero(~np.isnan(X), axis=1, keepdims=True), 1)
         size = np.fmax.reduce(np.abs(X), axis=1, keepdims=True)
         pixels = X / np.where(size > 0, size, 1)
+        missing = np.isnan(pixels)
+        known = np.maximum(np.count_nonzero(~missing, axis=1, keepdims=True), 1)
         pixels -= np.nansum(pixels, axis=1, keepdims=True) / known
-        deviation = np.sqrt(np.nansum(pixels**2, axis=1, keepdims=True) / known)
-        return (pixels / np.where(deviation > 0, deviation, 1)).astype(np.float32, order="C")
+        pixels[missing] = 0
+        spread = np.multiply(self.shape, self.blur)
+        pixels = gaussian_filter(pixels.reshape(-1, *self.shape), spread, axes=(1, 2))
+        pixels = pixels.reshape(X.shape)
+        deviation = pixels.std(axis=1, keepdims=True)
+        pixels /= np.where(deviation > ROUNDING, deviation, np.inf)
+        pixels[missing] = np.nan
+        return pixels.astype(np.float32)
 
     def draw_masks(self, count: int, generator: np.random.Generator) -> np.ndarray:
         """Masks × pixels. A side is a quarter to a half of the image's: 7 to 14 pixels of 28."""
@@ -104,7 +122,7 @@ class ImageSignal:
         """Kinds × lanes × pixels: where each pixel of a shifted image comes from."""
         places = []
         for side in self.shape:
-            reach = round(self.shift * side / 28)
+            reach = round(self.shift * side)
             shifts = generator.integers(-reach, reach + 1, (KINDS_OF_VIEW, LANES, 1))
             places.append((np.arange(side) + shifts).clip(0, side - 1).astype(np.uint32))
         views = places[0][..., np.newaxis] * self.shape[1] + places[1][..., np.newaxis, :]
