@@ -109,6 +109,13 @@ class Config(_Section):
     def source_options(self, data_dir: Path | None, source: Any = None) -> SourceOptions:
         return SourceOptions(self.base, data_dir, source or self.source)
 
+    def with_settings(self, settings: dict[str, Any]) -> "Config":
+        """This config with other values for some keys. None leaves a key as it is."""
+        changes = {key: value for key, value in settings.items() if value is not None}
+        changed = make_config(dict(self) | changes)
+        changed._file = self._file
+        return changed
+
     def error(self, key: Key, problem: str) -> InputError:
         return _error(self._file, key, problem)
 

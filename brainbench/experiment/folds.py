@@ -10,6 +10,7 @@ from brainbench.experiment import _folds
 from brainbench.models.learner import Folds
 
 Place = tuple[int, int]  # a repeat and a fold, counted from 1
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # in 64 bits: a multiplier that mixes well
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,9 @@ class Resampling:
         self, dataset: Dataset, places: Sequence[Place] | None = None, seed: int | None = None
     ) -> Folds:
         """The folds at `places` (ascending; by default all), with `seed` for each if given."""
-        repeats, folds = np.array(places or self.places(dataset), np.int64).T
-        seeds = self._model_seeds(repeats, folds) if seed is None else np.full(len(folds), seed)
+        where = np.array(places or self.places(dataset), np.int64)
+        repeats, folds = where.T
+        seeds = self.seeds(where) if seed is None else np.full(len(folds), seed)
         if dataset.test_start is not None:
             train = np.flatnonzero(dataset.y[: dataset.test_start] >= 0).astype(np.int32)
             test = np.arange(dataset.test_start, len(dataset.y), dtype=np.int32)
@@ -41,9 +43,10 @@ class Resampling:
         rows = _folds.draw(dataset.y, self.folds, runs + (self.seed - 1), wanted[runs])
         return Folds._make((*rows, seeds))
 
-    def _model_seeds(self, repeats: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        """A 31-bit hash of the study's seed, the repeat and the fold."""
+    def seeds(self, places: Sequence[Place] | np.ndarray) -> np.ndarray:
+        """For each place, a 31-bit hash of the study's seed, the repeat and the fold."""
+        repeats, folds = np.asarray(places, np.uint64).T
         mixed = np.full(len(folds), self.seed, np.uint64)
         for part in (repeats, folds, folds):
-            mixed = (mixed ^ (mixed >> 29)) * np.uint64(0x9E3779B97F4A7C15) + part.astype(np.uint64)
-        return ((mixed * np.uint64(0x9E3779B97F4A7C15)) >> 33).astype(np.int64)
+            mixed = (mixed ^ (mixed >> 29)) * _GOLDEN_RATIO + part
+        return ((mixed * _GOLDEN_RATIO) >> 33).astype(np.int64)

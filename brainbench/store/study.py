@@ -41,6 +41,7 @@ class Gap:
     model: str
     kind: Literal["skipped", "failed", "timeout", "unavailable", "unfinished"]
     reason: str
+    details: str = ""  # a failure's traceback
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# `mlp` and the models trained like it differ a little between processors.
+TOLERANCES := --tolerance mlp=1.5 --tolerance modular_network=1.5 --tolerance implicit_memory=1.5 \
+	--tolerance svm=0.3 --tolerance smo=0.3 --tolerance boosted_recall_network=0.5
+
+.PHONY: run test lint check baseline bench
+
+run: .venv/ready  ## the quick study, through to its report
+	$(BIN)/brainbench run configs/quick.yaml
+	$(BIN)/brainbench stats results/quick
+
+test: .venv/ready
+	$(BIN)/pytest -q -n 2 --dist worksteal
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+check: .venv/ready  ## the quick study from nothing, against the committed accuracy
+	rm -rf results/check
+	$(BIN)/brainbench run configs/quick.yaml --out results/check
+	$(BIN)/brainbench check results/check --baseline results/baselines/quick.csv $(TOLERANCES)
+
+baseline: run  ## accept the quick study's accuracy as it is now
+	$(BIN)/brainbench check results/quick --baseline results/baselines/quick.csv --update
+
+.venv/ready: pyproject.toml constraints.txt
+	$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

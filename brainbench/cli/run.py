@@ -1,0 +1,96 @@
+"""`brainbench run`."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from brainbench.cli.options import data_dir_option, source_option
+from brainbench.errors import InputError
+
+if TYPE_CHECKING:
+    from brainbench.experiment.config import Config
+
+_ONLINE = ("openml:", "openml-suite:", "uci263")
+
+
+class _RunCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Let `--model a b` mean `--model a --model b`."""
+        spread: list[str] = []
+        for word in args:
+            is_data = word.startswith(_ONLINE) or Path(word).exists() or "*" in word
+            if spread[-2:-1] == ["--model"] and not word.startswith("-") and not is_data:
+                spread.append("--model")
+            spread.append(word)
+        return super().parse_args(ctx, spread)
+
+
+@click.command("run", cls=_RunCommand)
+@click.argument("inputs", nargs=-1, required=True, metavar="CONFIG | DATA...")
+@click.option("--model", "models", multiple=True, metavar="NAME...", help="Models to run on DATA.")
+@click.option("--target", metavar="COLUMN", help="The class column of DATA.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Result folder.  [default: results/<config name>]",
+)
+@click.option("--jobs", type=click.IntRange(1, 1024), help="Workers.  [default: one a core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@data_dir_option
+@source_option
+@click.option("--repeats", type=int, help="In place of the config's.  [default: 10]")
+@click.option("--folds", type=int, help="In place of the config's.  [default: 10]")
+@click.option("--seed", type=int, help="In place of the config's.  [default: 1]")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="Of work on one cell.")
+@click.option("--save-predictions", is_flag=True, help="Keep each test row's probabilities.")
+@click.option("--dry-run", is_flag=True, help="Check everything, and say what would run.")
+def command(
+    inputs: tuple[str, ...],
+    models: tuple[str, ...],
+    target: str | None,
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+    dry_run: bool,
+    **options: Any,
+) -> None:
+    """Run what a study's result folder lacks, and print its accuracy.
+
+    CONFIG is a YAML file or a shipped config: quick, uci263, cc18, mnist500.
+    Without one, give data files and --model.
+    """
+    from brainbench.cli import run_output
+    from brainbench.cli.progress import TerminalObserver
+    from brainbench.experiment import api
+
+    settings = {key: options.pop(key) for key in ("repeats", "folds", "seed", "time_limit")}
+    config = _config(inputs, models, target).with_settings(settings)
+    if dry_run:
+        run_output.print_rehearsal(*api.rehearse(config, out, **options))
+        return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with TerminalObserver() as observer:
+        study = api.run(config, out, jobs=jobs, scheduler=scheduler, observer=observer, **options)
+    run_output.print_study(study, api.result_folder(config, out))
+    if any(gap.kind != "skipped" for gap in study.gaps):
+        sys.exit(1)
+
+
+def _config(inputs: tuple[str, ...], models: tuple[str, ...], target: str | None) -> "Config":
+    from brainbench.data.readers import is_data_file
+    from brainbench.experiment.config import load_config, make_config
+
+    first = Path(inputs[0])
+    if models:
+        if first.suffix in (".yaml", ".yml"):
+            raise InputError(f"{first} is a config, which lists its own models. Leave --model out.")
+        datasets = [{"path": each, "target": target} for each in inputs]
+        return make_config({"datasets": datasets, "models": list(models)})
+    if len(inputs) > 1 or target or is_data_file(first) or inputs[0].startswith("openml"):
+        raise InputError(
+            "give one config, or data with models, as in: run data.csv --model j48 knn"
+        )
+    return load_config(inputs[0])

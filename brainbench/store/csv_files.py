@@ -1,0 +1,72 @@
+"""The CSV files of a result folder. They are copies: the store can always make them again."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+
+from brainbench.data.dataset import Dataset
+from brainbench.files import replacing
+from brainbench.store.cells import guard
+from brainbench.store.database import Store
+from brainbench.store.manifest import Manifest
+from brainbench.store.study import Study
+
+FOLDS_NAME = "folds.csv"
+
+
+def write_scores(folder: Path, study: Study) -> None:
+    for name, scores in ((FOLDS_NAME, study.scores), ("noise.csv", study.noisy_scores)):
+        if scores.empty and name != FOLDS_NAME:
+            (folder / name).unlink(missing_ok=True)
+            continue
+        names = {
+            column: scores[column].astype("category").map(guard) for column in ("dataset", "model")
+        }
+        with replacing(folder / name) as draft:
+            scores.assign(**names).to_csv(draft, index=False)
+
+
+def write_predictions(
+    folder: Path, store: Store, manifest: Manifest, datasets: Mapping[str, Dataset]
+) -> None:
+    """A file for each cell that has predictions; a cell without loses any outdated file."""
+    for dataset, model, keys in manifest.cells:
+        path = folder / "predictions" / _file_name(dataset) / f"{_file_name(model)}.csv"
+        if not store.places(keys[0], with_predictions=True):
+            if path.parent.is_dir():
+                path.unlink(missing_ok=True)
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            for index, stored in enumerate(store.predictions(keys[0], manifest.repeats)):
+                table = _prediction_table(datasets[dataset], *stored)
+                table.to_csv(file, index=False, header=index == 0)
+
+
+def _file_name(name: str) -> str:
+    """Percent-encode what could leave the folder, and keep within file systems' limits."""
+    safe = quote(name, safe=" ()=,+")
+    safe = f"%2E{safe[1:]}" if safe.startswith(".") else safe
+    return safe if len(safe) <= 200 else f"{safe[:180]}-{zlib.crc32(name.encode()):08x}"
+
+
+def _prediction_table(
+    dataset: Dataset, repeat: int, fold: int, rows: bytes, probabilities: bytes
+) -> pd.DataFrame:
+    numbers = np.frombuffer(rows, "<i4")
+    shares = np.frombuffer(probabilities, "<f8").reshape(len(numbers), dataset.n_classes)
+    labels = np.array([*map(guard, dataset.classes), ""])  # so -1, no class, is an empty cell
+    return pd.DataFrame(
+        {
+            "repeat": repeat,
+            "fold": fold,
+            "row": numbers + 1,
+            "actual": labels[dataset.y[numbers]],
+            "predicted": labels[np.where(shares.any(axis=1), shares.argmax(axis=1), -1)],
+            **{f"p({name})": shares[:, index] for index, name in enumerate(dataset.classes)},
+        }
+    )

@@ -1,0 +1,93 @@
+"""Bad configs get one message that names the line and the way out."""
+
+import numpy as np
+import pytest
+
+from brainbench.experiment.config import load_config
+from brainbench.experiment.noise import NoiseSweep, add_noise
+from brainbench.models import BUILT_IN
+from tests.studies import IRIS, invoke
+
+START = f"datasets: ['{IRIS}']\n"
+GOOD = f"{START}models: [zero_r]\n"
+BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "needs the keys"),
+        (START, "models: this is missing"),
+        (f"{START}modles: [j48]", "line 2: modles: there is no such key. Did you mean 'models'"),
+        (f"{START}models:\n- zero_r\n- j84", "line 4: models: j84: there is no such model"),
+        (f"{START}models: [{{model: knn, params: {{widen_range: true}}}}]", "'widen_ranges'"),
+        (f"{START}models: [{{model: knn, grid: {{widen_ranges: [7]}}}}]", "'widen_ranges' is 7"),
+        (f"{START}models: [{{model: sklearn.svm.SVC, params: {{gama: 1}}}}]", "mean 'gamma'"),
+        (f"{START}models: [sklearn.svm.SVR]", "not a classifier"),
+        (f"{START}models: [gone.py:Mine]", "no file"),
+        (f"{START}models: [zero_r, zero_r]", "two models are named"),
+        (f"{START}models:\n\t- zero_r", "line 3: not valid YAML: it holds a tab"),
+        ("datasets:\n- *.arff", "line 2: not valid YAML: a value starts with *"),
+        ("datasets: [{path: a.csv, targte: b}]\nmodels: j48", "Did you mean 'target'"),
+        (f"{GOOD}folds: 1", "line 3: folds: 1 will not do"),
+        (f"{GOOD}folds: 151", "iris has 150 rows"),
+        (f"{GOOD}repeats: true", "should be a number"),
+        (f"{GOOD}repeats: 1000000", "limited to"),
+        (f"{GOOD}models: [j48]", "line 3: not valid YAML: the key 'models' is given twice"),
+        (f"{GOOD}stats: {{control: zeror}}", "Did you mean 'zero_r'"),
+        (f"{GOOD}skip: [{{model: zero_r, datasets: [irs]}}]", "Did you mean 'iris'"),
+        (f"{GOOD}noise: {{kind: rotation, levels: [9], image_shape: [3, 3]}}", "3 × 3"),
+        (BOMB, "limited to"),
+    ],
+    ids=lambda value: value[-24:],
+)
+def test_a_bad_config(tmp_path, text, words):
+    (tmp_path / "study.yaml").write_text(text)
+    result = invoke("run", tmp_path / "study.yaml", "--out", tmp_path / "out")
+    assert result.exit_code == 2
+    assert words in result.stderr
+    assert "study.yaml" in result.stderr
+    assert len(result.stderr.splitlines()) == 1
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_as_people_type_it(tmp_path, encoding):
+    text = (
+        "# études\r\ndatasets: {path: café.csv, name: 2024-01-01, target: no, drop: id}\r\n"
+        "models: {model: svm, params: {gamma: 1e-3}}\r\nseed: 010\r\nskip:\r\n"
+    )
+    (tmp_path / "study.yaml").write_bytes(text.encode(encoding))
+    config = load_config(tmp_path / "study.yaml")
+    (data,) = config.datasets
+    assert (data.path, data.name, data.target, data.drop) == (
+        "café.csv",
+        "2024-01-01",
+        "no",
+        ("id",),
+    )
+    assert (config.models[0].params, config.seed) == ({"gamma": 0.001}, 10)
+
+
+def test_quick_has_every_built_in_model():
+    assert [entry.model for entry in load_config("quick").models] == list(BUILT_IN)
+
+
+def noisy(X, levels, **noise):
+    return add_noise(NoiseSweep(**noise), np.array(X, float), np.array(levels), seed=3)
+
+
+def test_added_noise_spares_nominal_and_missing_values():
+    X = noisy([[5, 1, np.nan]] * 2000, [0, 2, 0], kind="uniform", levels=[4], clip=[2, 100])
+    assert (X[:, 0].min(), round(X[:, 0].max(), 1)) == (2, 9)
+    assert (X[:, 1] == 1).all()
+    assert np.isnan(X[:, 2]).all()
+    assert noisy([[5]] * 4000, [0], kind="gaussian", levels=[2]).std() == pytest.approx(2, abs=0.1)
+
+
+def test_replacing_and_rotating():
+    column = np.arange(4000)[:, None]
+    replaced = noisy(column, [4000], kind="replace", levels=[0.3])
+    assert (replaced != column).mean() == pytest.approx(0.3, abs=0.03)
+    turned = noisy([range(9)], [0] * 9, kind="rotation", levels=[90], image_shape=[3, 3])
+    np.testing.assert_allclose(turned[0], np.rot90(np.arange(9).reshape(3, 3)).ravel())

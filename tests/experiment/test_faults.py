@@ -1,0 +1,89 @@
+"""A faulty model costs its own cell and nothing else."""
+
+import pytest
+
+import brainbench
+from brainbench.store.folder import read_study
+from tests.studies import IRIS, LABOR, faulty, invoke, numbers, study_of, write_config
+
+FAULTS = {
+    "raise": ("failed", "RuntimeError: deliberate [bold]fault"),
+    "hang": ("timeout", "time limit of 2 s"),
+    "exit": ("failed", "exited with status 7"),
+    "sys.exit": ("failed", "SystemExit"),
+    "killed": ("failed", "memory"),
+    "segfault": ("failed", "SIGSEGV"),
+    "nan": ("failed", "NaN"),
+    "shape": ("failed", "shape (1, 3)"),
+    "scores": ("failed", "sum to 1"),
+}
+
+
+def test_each_fault_costs_only_its_own_cell(tmp_path):
+    models = [*map(faulty, [*FAULTS, "print", "scribble", "none"]), "zero_r"]
+    config = write_config(tmp_path, study_of(*models, time_limit=2))
+    result = invoke("run", config, "--out", tmp_path / "out", "--jobs", 1)
+    study = read_study(tmp_path / "out")
+
+    assert result.exit_code == 1
+    gaps = {gap.model: gap for gap in study.gaps}
+    assert gaps.keys() == FAULTS.keys()
+    for model, (kind, words) in FAULTS.items():
+        assert gaps[model].kind == kind
+        assert words in gaps[model].reason
+        assert words in result.stderr
+    for model in ("raise", "segfault"):
+        assert "faulty_models.py" in gaps[model].details
+    accuracy = study.scores.pivot(index="fold", columns="model", values="accuracy")
+    assert set(accuracy) == {"print", "scribble", "none", "zero_r"}
+    assert accuracy["print"].equals(accuracy["none"])
+    assert "chatter" not in result.output
+    log = (tmp_path / "out" / "models.log").read_text()
+    assert log.count("chatter from Python") == log.count("chatter from C") == 3
+
+
+def test_an_error_is_shown_once_and_tried_again(tmp_path):
+    switch = tmp_path / "switch"
+    switch.touch()
+    content = study_of(faulty("raise", only_if=str(switch)), datasets=[IRIS, LABOR])
+    arguments = "run", write_config(tmp_path, content), "--out", tmp_path / "out", "--jobs", 1
+    first = invoke(*arguments)
+    assert (first.exit_code, first.stderr.count("Traceback")) == (1, 1)
+    assert "raise on iris, labor" in first.stderr
+    switch.unlink()
+    assert invoke(*arguments).exit_code == 0
+
+
+def test_a_limit_is_summed_over_tasks_and_retried_only_when_raised(tmp_path):
+    slow = faulty("none", seconds=0.3)
+    cut = brainbench.run(study_of(slow, folds=6, time_limit=1), tmp_path, jobs=2)
+    assert [gap.kind for gap in cut.gaps] == ["timeout"]
+    assert len(cut.scores) < 4
+
+    config = write_config(tmp_path, study_of(slow, folds=6, time_limit=1))
+    again = invoke("run", config, "--out", tmp_path)
+    assert again.exit_code == 1
+    assert "nothing to compute" in again.stderr
+    assert "Raise time_limit" in again.stderr
+
+    whole = brainbench.run(study_of(slow, folds=6, time_limit=60), tmp_path, jobs=1)
+    assert (whole.gaps, len(numbers(whole))) == ((), 6)
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("def broken(:\n", "SyntaxError"),
+        ("import sys\nsys.exit()\n", "line 2"),
+        ("import no_such_package\n", "no_such_package"),
+        ("class Mien: ...\n", "Did you mean 'Mien'"),
+        ("class Mine: ...\n", "not a classifier"),
+    ],
+)
+def test_a_file_that_cannot_be_loaded_is_bad_input(tmp_path, source, words):
+    (tmp_path / "mine.py").write_text(source)
+    config = write_config(tmp_path, study_of("mine.py:Mine"))
+    result = invoke("run", config, "--out", tmp_path / "out")
+    assert result.exit_code == 2
+    assert words in result.stderr
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,125 @@
+"""Users' own models get what scikit-learn's own tools would give them."""
+
+import numpy as np
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+
+import brainbench
+from brainbench.experiment.config import make_config
+from brainbench.experiment.folds import Resampling
+from brainbench.experiment.models import resolve_models
+from brainbench.experiment.own_models import code, encoder
+from brainbench.models.learner import each_fold
+from tests.studies import LABOR, study_of
+from tests.synthetic import make_dataset
+
+
+def model_of(entry):
+    (model,) = resolve_models(make_config(study_of(entry)))
+    return model
+
+
+def preparation(dataset, scale):
+    numbers = make_pipeline(SimpleImputer(), *[StandardScaler()] * scale)
+    words = make_pipeline(
+        SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore")
+    )
+    nominal = dataset.levels > 0
+    return make_column_transformer((numbers, ~nominal), (words, nominal), sparse_threshold=0)
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_the_encoder_is_scikit_learns(scale):
+    dataset = make_dataset(nominal=4)
+    train, test = dataset.X[:12], dataset.X[12:]  # so few that some values go unseen
+    expected = preparation(dataset, scale).fit(train).transform(test)
+    np.testing.assert_allclose(encoder.Encoder(train, dataset.levels, scale)(test), expected)
+
+
+def test_the_encoder_takes_empty_and_many_valued_columns(monkeypatch):
+    monkeypatch.setattr(encoder, "MOST_INDICATORS", 2)
+    X = np.array([[np.nan, np.nan, value] for value in (0, 1, 1, 2, 2)])
+    encoded = encoder.Encoder(X, np.array([0, 2, 3]), scale=True)(X)
+    assert encoded.tolist() == [[0, 1, 0, 0], *[[0, 1, 1, 0]] * 2, *[[0, 1, 0, 1]] * 2]
+
+
+def test_a_study_has_the_scores_of_cross_val_score(tmp_path):
+    steps = [
+        ["scale", {"model": "sklearn.preprocessing.MinMaxScaler"}],
+        ["svc", {"model": "sklearn.svm.SVC"}],
+    ]
+    pipeline = {"model": "sklearn.pipeline.Pipeline", "params": {"steps": steps}}
+    search = {
+        "name": "search",
+        "model": "sklearn.model_selection.GridSearchCV",
+        "params": {"estimator": pipeline, "param_grid": {"svc__C": [0.1, 9]}, "cv": 2, "n_jobs": 2},
+    }
+    svc = {"model": "sklearn.svm.SVC", "input": "scaled", "grid": {"C": [0.1, 9]}}
+    raw = {"name": "raw", "model": "brainbench.models.NaiveBayes", "input": "dataframe"}
+    study = brainbench.run(study_of(svc, search, raw, datasets=[LABOR]), tmp_path, jobs=1)
+    assert study.gaps == ()
+
+    dataset = brainbench.load_dataset(LABOR)
+    splits = [(train, test) for train, test, _ in each_fold(Resampling(1, 3).draw(dataset))]
+    accuracy = study.scores.groupby("model")["accuracy"].agg(list)
+    for C in (0.1, 9):
+        twin = make_pipeline(preparation(dataset, scale=True), SVC(C=C))
+        expected = 100 * cross_val_score(twin, dataset.X, dataset.y, cv=splits)
+        np.testing.assert_allclose(accuracy[f"SVC(C={C})"], expected)
+    twin = brainbench.models.NaiveBayes()
+    expected = 100 * cross_val_score(twin, dataset.frame(), dataset.labels(), cv=splits)
+    np.testing.assert_allclose(accuracy["raw"], expected)
+    assert np.mean(accuracy["search"]) > 70
+
+
+@pytest.mark.parametrize(("given", "used"), [({}, 41), ({"random_state": 5}, 5)])
+def test_random_state_is_the_folds_unless_given(given, used):
+    forest = {"model": "sklearn.ensemble.RandomForestClassifier"}
+    learner = model_of(forest | {"params": {"n_estimators": 3, **given}}).learner
+    dataset = make_dataset(nominal=0, missing=0)
+    rows = np.flatnonzero(dataset.y != 1)  # a class that training lacks gets no probability
+    answers = learner.answer(learner.learn(dataset, rows, 41), dataset.X)
+    twin = RandomForestClassifier(3, random_state=used).fit(dataset.X[rows], dataset.y[rows])
+    np.testing.assert_array_equal(answers[:, [0, 2]], twin.predict_proba(dataset.X))
+    assert not answers[:, [1, 3]].any()
+
+
+MINE = """
+from sklearn.tree import DecisionTreeClassifier
+from parts.sizes import DEPTH
+
+def make():
+    return DecisionTreeClassifier(max_depth=DEPTH)
+"""
+
+
+def test_identity_follows_the_file_what_it_imports_and_package_versions(tmp_path, monkeypatch):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / "sizes.py").write_text("DEPTH = 1")
+    (tmp_path / "mine.py").write_text(MINE)
+    entry = f"{tmp_path / 'mine.py'}:make"
+    first = model_of(entry)
+
+    (tmp_path / "unrelated.py").write_text("x = 1")
+    assert model_of({"name": "renamed", "model": entry}).identity == first.identity
+    assert model_of({"model": entry, "params": {"max_depth": 1}}).identity == first.identity
+
+    (tmp_path / "mine.py").write_text(f"{MINE}\n# edited")
+    edited = model_of(entry)
+    (tmp_path / "parts" / "sizes.py").write_text("DEPTH = 2")
+    deeper = model_of(entry)
+    assert (first.record.params["max_depth"], deeper.record.params["max_depth"]) == (1, 2)
+    first.learner.load()
+    assert first.learner.recipe.make().max_depth == 1  # a run keeps the code that it began with
+
+    monkeypatch.setattr(code.importlib.metadata, "version", lambda name: "99.0")
+    upgraded = model_of(entry)
+    assert len({model.record.version for model in (first, edited, deeper, upgraded)}) == 4
+    with pytest.raises(ImportError, match=r"this worker has sklearn 99\.0"):
+        first.learner.load()
