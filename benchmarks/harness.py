@@ -58,7 +58,8 @@ def evaluate(model: Learner, dataset: Dataset, repeats: int) -> np.ndarray:
 def timed(model: Learner, dataset: Dataset, repeats: int) -> tuple[np.ndarray, float]:
     """`evaluate`, and its CPU time. Each run has a new `Dataset`, so it sorts for itself."""
     some = np.linspace(0, len(dataset.y) - 1, min(30, len(dataset.y))).astype(int)
-    evaluate(model, dataclasses.replace(dataset, X=dataset.X[some], y=dataset.y[some]), 1)  # loads
+    sample = dataclasses.replace(dataset, X=dataset.X[some], y=dataset.y[some])
+    evaluate(model, sample, min(repeats, 2))  # loads the kernels
     timings: list[float] = []
     while sum(timings) < SHORTEST_TIMING:
         fresh = dataclasses.replace(dataset)

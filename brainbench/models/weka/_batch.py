@@ -1,0 +1,25 @@
+"""What the kernels that loop over folds have in common."""
+
+import numpy as np
+
+from brainbench.compiled.clock import cpu_seconds
+from brainbench.compiled.jit import kernel
+from brainbench.models.learner import Folds, Predictions
+
+
+@kernel
+def open_fold(
+    folds: Folds, results: Predictions, fold: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A fold's training rows, its test rows, and the probabilities that it is to fill."""
+    train = folds.train_rows[folds.train_bounds[fold] : folds.train_bounds[fold + 1]]
+    start, stop = folds.test_bounds[fold], folds.test_bounds[fold + 1]
+    return train, folds.test_rows[start:stop], results.probabilities[start:stop]
+
+
+@kernel(_nrt=False)
+def close_fold(results: Predictions, fold: int, started: float, fitted: float) -> float:
+    """Record a fold's times, and return the present, at which the next one starts."""
+    now = cpu_seconds()
+    results.fit_seconds[fold], results.predict_seconds[fold] = fitted - started, now - fitted
+    return now

@@ -1,0 +1,41 @@
+"""J48's kernels, put together: grow, collapse, prune, answer."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.compiled.clock import cpu_seconds
+from brainbench.compiled.jit import kernel
+from brainbench.models.learner import Folds, Predictions
+from brainbench.models.weka._batch import close_fold, open_fold
+from brainbench.models.weka._j48_grow import Grower, grow
+from brainbench.models.weka._j48_prune import Pruner, collapse, prune
+from brainbench.models.weka._j48_tree import Traffic, Tree, answer, start_at_root
+
+
+class Workspace(NamedTuple):
+    tree: Tree
+    traffic: Traffic
+    grower: Grower
+    pruner: Pruner
+    visits: np.ndarray
+    prunes: bool
+    laplace: bool
+
+
+@kernel
+def predict_folds(space: Workspace, folds: Folds, results: Predictions, done: np.ndarray) -> None:
+    """Run the folds from `done[0]` on, counting it up. The last one's tree stays in `space`."""
+    tree, traffic, visits, y = space.tree, space.traffic, space.visits, space.grower.numeric.labels
+    started = cpu_seconds()
+    for fold in range(done[0], len(folds.seeds)):
+        train, test, probabilities = open_fold(folds, results, fold)
+        start_at_root(tree, traffic.cases, y, train, visits[0])
+        collapse(tree, grow(space.grower, tree, traffic, train, visits))
+        if space.prunes:
+            start_at_root(tree, traffic.cases, y, train, visits[0])
+            prune(space.pruner, tree, traffic, visits)
+        fitted = cpu_seconds()
+        answer(tree, space.laplace, traffic.X, test, probabilities)
+        started = close_fold(results, fold, started, fitted)
+        done[0] += 1

@@ -1,0 +1,174 @@
+"""Growing J48's tree, depth first."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.compiled.jit import kernel
+from brainbench.models.columns import SortedColumns
+from brainbench.models.weka._j48_lists import deal_lists, filter_lists, room_for
+from brainbench.models.weka._j48_split import (
+    Node,
+    Nominal,
+    Numeric,
+    choose,
+    offer_cuts,
+    offer_values,
+    x_ln_x,
+)
+from brainbench.models.weka._j48_tree import (
+    EPSILON,
+    OutOfRoom,
+    Traffic,
+    Tree,
+    arrive,
+    divide,
+    misclassified,
+)
+
+MOST_FILTERED = 3  # for more branches than this, one slower pass beats a quick one for each
+
+
+class Lists(NamedTuple):
+    """Children's lists go on one stack while their parent's are read from the other."""
+
+    of_all_rows: np.ndarray
+    stacks: np.ndarray  # one for even depths and one for odd
+    heights: np.ndarray
+    wanted: np.ndarray  # by row
+    marks: np.ndarray
+
+
+class Grower(NamedTuple):
+    levels: np.ndarray
+    numeric: Numeric
+    nominal: Nominal
+    lists: Lists
+    offers: np.ndarray
+    present: np.ndarray
+    trains: np.ndarray  # by row
+    min_leaf: int
+
+
+@kernel(forceinline=True, _nrt=False)
+def _may_split(tree: Tree, node: int, min_leaf: int) -> bool:
+    total = tree.weights.totals[node]
+    if 2 * min_leaf - total > EPSILON:
+        return False
+    return misclassified(tree.weights.counts[node], total) >= EPSILON
+
+
+@kernel(forceinline=True, _nrt=False)
+def _collect_offers(grower: Grower, tree: Tree, cases: np.ndarray, visit: np.void) -> None:
+    counts, total = tree.weights.counts[visit["node"]], tree.weights.totals[visit["node"]]
+    numeric, n_present = grower.numeric, 0
+    entropy = x_ln_x(total, numeric.x_ln_x)
+    for label, count in enumerate(counts):
+        grower.present[n_present] = label
+        n_present += count > 0
+        entropy -= x_ln_x(count, numeric.x_ln_x)
+    whole = total == len(cases)
+    for index in range(0 if whole else len(cases)):
+        numeric.weight_of[cases[index]["row"]] = cases[index]["weight"]
+    for attribute in range(len(grower.offers)):
+        grower.offers[attribute]["gain"] = np.nan
+    present = grower.present[:n_present]
+    node = Node(counts, present, total, entropy, len(cases), whole, grower.min_leaf)
+    lists = grower.lists.stacks[visit["depth"] & 1][visit["lists"] :]
+    offer_cuts(node, numeric, lists, grower.offers)
+    if len(grower.nominal.attributes):
+        offer_values(node, grower.nominal, cases, numeric.x_ln_x, grower.offers)
+
+
+@kernel(_nrt=False)
+def _threshold(columns: SortedColumns, trains: np.ndarray, attribute: int, offer: np.void) -> float:
+    """The largest training value that is not above the middle of the cut."""
+    order, ranks = columns.order[attribute], columns.ranks[attribute]
+    values = columns.distinct[columns.bounds[attribute] :]
+    below, above = values[offer["below"]], values[offer["above"]]
+    middle = below / 2 + above / 2
+    if middle == above or offer["above"] == offer["below"] + 1:
+        return below
+    position, span = 0, len(order)
+    while span > 1:
+        half = span >> 1
+        rank = ranks[order[position + half]]
+        position += half * (rank >= 0 and values[rank] <= middle)
+        span -= half
+    while not trains[order[position]]:
+        position -= 1
+    return values[ranks[order[position]]]
+
+
+@kernel(forceinline=True)
+def _n_cases(visit: np.void) -> int:
+    return visit["stop"] - visit["start"] + visit["end"] - visit["unknown"]
+
+
+@kernel(forceinline=True, _nrt=False)
+def _pass_lists_on(
+    grower: Grower, tree: Tree, traffic: Traffic, parent: tuple[int, ...], visits: np.ndarray
+) -> None:
+    """Give lists to each child that may split. The others get -1."""
+    start, stop, depth, at = parent
+    lists, side = grower.lists, (depth + 1) & 1
+    own, stack = lists.stacks[depth & 1][at:], lists.stacks[side]
+    for branch in range(len(visits)):
+        visit = visits[branch]
+        visit["depth"], visit["lists"] = depth + 1, -1
+        if not _may_split(tree, visit["node"], grower.min_leaf):
+            continue
+        visit["lists"], size = lists.heights[side], room_for(own, _n_cases(visit))
+        if visit["lists"] + size > len(stack):
+            raise OutOfRoom("lists")
+        if len(visits) <= MOST_FILTERED:
+            for index in range(start, stop):
+                is_own = (visit["start"] <= index) & (index < visit["stop"])
+                is_shared = (visit["unknown"] <= index) & (index < visit["end"])
+                lists.wanted[traffic.cases[np.uint64(index)]["row"]] = is_own | is_shared
+            ranks, kept = grower.numeric.columns.ranks, stack[visit["lists"] :]
+            size = filter_lists(own, ranks, lists.wanted, _n_cases(visit), kept)
+        lists.heights[side] += size
+    if len(visits) > MOST_FILTERED:
+        deal_lists(own, traffic.branch_of, visits, lists.marks, stack)
+
+
+@kernel(_nrt=False)
+def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits: np.ndarray) -> int:
+    """Grow from the root, which `visits[0]` is at. Return the number of nodes."""
+    lists, columns = grower.lists, grower.numeric.columns
+    for row in range(len(grower.trains)):
+        grower.trains[row] = 0
+    for row in rows:
+        grower.trains[row] = 1
+    filter_lists(lists.of_all_rows, columns.ranks, grower.trains, len(rows), lists.stacks[0])
+    lists.heights[1] = visits[0]["depth"] = 0
+    visits[0]["lists"] = 0 if _may_split(tree, 0, grower.min_leaf) else -1
+    n_nodes = height = 1
+    while height:
+        height -= 1
+        visit = visits[height]
+        node = tree.nodes[visit["node"]]
+        node["branches"] = 0
+        if visit["lists"] < 0:
+            continue
+        lists.heights[visit["depth"] & 1] = visit["lists"]  # to be reused by its grandchildren
+        arrive(visit, traffic.cases)
+        _collect_offers(grower, tree, traffic.cases[visit["start"] : visit["stop"]], visit)
+        attribute = choose(grower.offers, grower.levels, len(rows))
+        if attribute < 0:
+            continue
+        branches, threshold = np.int64(grower.levels[attribute]), np.nan
+        if branches == 0:
+            branches = 2
+            threshold = _threshold(columns, grower.trains, attribute, grower.offers[attribute])
+        if n_nodes + branches > len(tree.nodes):
+            raise OutOfRoom("nodes")
+        node["attribute"], node["threshold"] = attribute, threshold
+        node["branches"], node["first_child"] = branches, n_nodes
+        parent = visit["start"], visit["stop"], visit["depth"], visit["lists"]
+        divide(tree, traffic, visit, visits[height:])
+        _pass_lists_on(grower, tree, traffic, parent, visits[height : height + branches])
+        n_nodes += branches
+        height += branches
+    return n_nodes

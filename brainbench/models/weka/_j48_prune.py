@@ -1,0 +1,152 @@
+"""Collapsing and pruning J48's tree."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.compiled.jit import kernel
+from brainbench.models.weka._j48_tree import (
+    EPSILON,
+    OutOfRoom,
+    Traffic,
+    Tree,
+    Weights,
+    aim,
+    arrive,
+    branch_for,
+    divide,
+    misclassified,
+)
+
+COLLAPSE_SLACK = 1e-3
+PRUNE_SLACK = 0.1 + EPSILON
+
+
+class Pruner(NamedTuple):
+    confidence: float
+    deviations: float  # the normal deviate that leaves `confidence` in the tail
+    raise_subtrees: bool
+    has_gaps: np.ndarray  # by attribute: whether any value is missing
+    trial: Weights  # the weights that a subtree would have if it were raised
+
+
+@kernel(_nrt=False)
+def collapse(tree: Tree, n_nodes: int) -> None:
+    """Remove each test that does not lower the errors on the training rows."""
+    for at in range(n_nodes - 1, -1, -1):
+        node = tree.nodes[at]
+        own = misclassified(tree.weights.counts[at], tree.weights.totals[at])
+        errors = 0.0 if node["branches"] else own
+        for branch in range(node["branches"]):
+            errors += tree.nodes[node["first_child"] + branch]["errors"]
+        node["errors"] = errors
+        if errors >= own - COLLAPSE_SLACK:
+            node["branches"] = 0
+
+
+@kernel(forceinline=True)
+def _upper_limit(total: float, errors: float, deviations: float) -> float:
+    """Wilson's upper limit on the errors among `total` rows, with a continuity correction."""
+    if errors + 0.5 >= total:
+        return max(total, errors)
+    rate, square = (errors + 0.5) / total, deviations * deviations
+    spread = math.sqrt(rate / total - rate * rate / total + square / (4 * total * total))
+    return total * (rate + square / (2 * total) + deviations * spread) / (1 + square / total)
+
+
+@kernel(_nrt=False)
+def _leaf_errors(counts: np.ndarray, total: float, confidence: float, deviations: float) -> float:
+    if total < EPSILON:
+        return 0.0
+    errors = misclassified(counts, total)
+    if errors >= 1:
+        return _upper_limit(total, errors, deviations)
+    if_none = total * (1 - confidence ** (1 / total))
+    return errors + if_none + errors * (_upper_limit(total, 1.0, deviations) - 1 - if_none)
+
+
+@kernel(forceinline=True, _nrt=False)
+def _errors_if_raised(
+    pruner: Pruner, tree: Tree, traffic: Traffic, child: int, visits: np.ndarray
+) -> float:
+    """The estimated errors of `child`'s subtree, were all of its parent's cases sent down it.
+
+    `visits[0]` is at the parent. Where no value is missing, the child's own cases would end where
+    they are, so only the others travel.
+    """
+    parent, trial = visits[0], Tree(tree.nodes, pruner.trial)
+    node, cases = tree.nodes[parent["node"]], traffic.cases
+    start = stop = parent["free"]
+    if start + parent["stop"] - parent["start"] > len(cases):
+        raise OutOfRoom("cases")
+    column, own_branch = traffic.X[:, node["attribute"]], child - node["first_child"]
+    for index in range(parent["start"], parent["stop"]):
+        case = cases[np.uint64(stop)] = cases[np.uint64(index)]
+        stop += (not node["plain"]) | (branch_for(node, column[case["row"]]) != own_branch)
+
+    aim(visits[1], child, start, stop, stop)
+    height, errors = 2, 0.0
+    while height > 1:
+        height -= 1
+        visit = visits[height]
+        at = visit["node"]
+        if node["plain"] and visit["start"] == visit["stop"]:
+            errors += tree.nodes[at]["errors"]
+        elif tree.nodes[at]["branches"]:
+            arrive(visit, cases)
+            divide(trial, traffic, visit, visits[height:])
+            height += tree.nodes[at]["branches"]
+        else:
+            counts, total = pruner.trial.counts[at], pruner.trial.totals[at]
+            if node["plain"]:
+                total += tree.weights.totals[at]
+                for label in range(len(counts)):
+                    counts[label] += tree.weights.counts[at, label]
+            errors += _leaf_errors(counts, total, pruner.confidence, pruner.deviations)
+    return errors
+
+
+@kernel(forceinline=True, _nrt=False)
+def _settle(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) -> bool:
+    """Decide on the node of `visits[0]`, whose children are pruned. False if one replaces it."""
+    at = visits[0]["node"]
+    node, (counts, totals, _) = tree.nodes[at], tree.weights
+    as_leaf = _leaf_errors(counts[at], totals[at], pruner.confidence, pruner.deviations)
+    if node["branches"]:
+        node["plain"] = not pruner.has_gaps[node["attribute"]]
+        as_tree, as_branch, heaviest, most = 0.0, np.inf, 0, 0.0
+        for child in range(node["first_child"], node["first_child"] + node["branches"]):
+            as_tree += tree.nodes[child]["errors"]
+            node["plain"] &= tree.nodes[child]["plain"]
+            if most - totals[child] < EPSILON:  # the last wins a tie
+                heaviest, most = child, totals[child]
+        # Raising a leaf is the same as becoming one.
+        if pruner.raise_subtrees and tree.nodes[heaviest]["branches"]:
+            as_branch = _errors_if_raised(pruner, tree, traffic, heaviest, visits)
+        if as_leaf - min(as_tree, as_branch) >= PRUNE_SLACK:
+            if as_branch - as_tree < PRUNE_SLACK:
+                tree.nodes[at] = tree.nodes[heaviest]
+                return False
+            node["errors"] = as_tree
+            return True
+    node["branches"], node["errors"], node["plain"] = 0, as_leaf, True
+    return True
+
+
+@kernel(_nrt=False)
+def prune(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) -> None:
+    """Prune from the root, which `visits[0]` is at. Weights are found afresh on the way down."""
+    height = 1
+    while height:
+        visit = visits[height - 1]
+        branches = tree.nodes[visit["node"]]["branches"]
+        if branches and not visit["returning"]:
+            arrive(visit, traffic.cases)
+            visit["returning"] = True
+            divide(tree, traffic, visit, visits[height:])
+            height += branches
+        elif _settle(pruner, tree, traffic, visits[height - 1 :]):
+            height -= 1
+        else:
+            visit["returning"] = False

@@ -1,0 +1,204 @@
+"""J48's tree, and how weighted rows travel down it.
+
+Kernels allocate nothing. They work in arrays that `j48` provides, and raise `OutOfRoom` with the
+name of any that proves too small.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.compiled.jit import kernel
+
+EPSILON = 1e-6  # Weka takes closer numbers to be equal
+
+NODE = np.dtype(
+    [
+        ("attribute", "i4"),
+        ("branches", "i4"),  # 0 in a leaf
+        ("first_child", "i4"),  # the others follow it
+        ("plain", "?"),  # no test here or below meets a missing value
+        ("threshold", "f8"),  # values up to it take branch 0; NaN in a nominal test
+        ("errors", "f8"),  # of its subtree: first as counted, then as estimated
+    ],
+    align=True,
+)
+CASE = np.dtype([("row", "u4"), ("label", "u4"), ("weight", "f8")])
+#: A node that waits on a stack. Its cases are `start:stop`, and a share of `unknown:end`, which
+#: lack the value that its parent tests. Cases from `free` on are not in use.
+VISIT = np.dtype(
+    [(name, "i8") for name in ("node", "start", "stop", "unknown", "end", "free", "depth", "lists")]
+    + [("share", "f8"), ("returning", "?")],
+    align=True,
+)
+
+
+class OutOfRoom(Exception):
+    pass
+
+
+class Weights(NamedTuple):
+    counts: np.ndarray  # nodes × classes
+    totals: np.ndarray
+    shares: np.ndarray  # of the parent's cases with a known value
+
+
+class Tree(NamedTuple):
+    nodes: np.ndarray  # the root is first
+    weights: Weights
+
+
+class Traffic(NamedTuple):
+    X: np.ndarray
+    cases: np.ndarray
+    spare_cases: np.ndarray
+    branch_of: np.ndarray  # by row, at the latest division; the number of branches if missing
+    places: np.ndarray  # one a branch, and one for missing values
+
+
+@kernel(forceinline=True)
+def branch_for(node: np.void, value: float) -> int:
+    if np.isnan(value):
+        return node["branches"]
+    return int(value) if np.isnan(node["threshold"]) else int(value > node["threshold"])
+
+
+@kernel(forceinline=True)
+def misclassified(counts: np.ndarray, total: float) -> float:
+    majority = 0.0
+    for count in counts:
+        majority = count if count - majority > EPSILON else majority
+    return total - majority
+
+
+@kernel(forceinline=True)
+def aim(visit: np.void, node: int, start: int, stop: int, free: int) -> None:
+    """Make `visit` one to `node`, with exactly these cases."""
+    visit["node"], visit["start"], visit["stop"], visit["free"] = node, start, stop, free
+    visit["unknown"] = visit["end"] = 0
+    visit["returning"] = False
+
+
+@kernel(_nrt=False)
+def arrive(visit: np.void, cases: np.ndarray) -> None:
+    """Bring all of a visit's cases into `start:stop`. Only shared cases call for a copy."""
+    if visit["end"] == visit["unknown"]:
+        return
+    own, shared = cases[visit["start"] : visit["stop"]], cases[visit["unknown"] : visit["end"]]
+    start, stop = visit["free"], visit["free"] + len(own) + len(shared)
+    if stop > len(cases):
+        raise OutOfRoom("cases")
+    copies = cases[start:stop]
+    for index in range(len(own)):
+        copies[index] = own[index]
+    copies = copies[len(own) :]
+    for index in range(len(shared)):
+        copies[index] = shared[index]
+        copies[index]["weight"] *= visit["share"]
+    aim(visit, visit["node"], start, stop, stop)
+
+
+@kernel(_nrt=False)
+def _sort_by_branch(node: np.void, cases: np.ndarray, traffic: Traffic, counts: np.ndarray) -> None:
+    """Order `cases` by branch, leave each branch's end in `places`, and count the known ones."""
+    branches, places, spare = node["branches"], traffic.places, traffic.spare_cases
+    for branch in range(branches + 1):
+        places[branch] = 0
+    column = traffic.X[:, node["attribute"]]
+    for index in range(len(cases)):
+        case = spare[index] = cases[index]
+        taken = traffic.branch_of[case["row"]] = np.uint32(branch_for(node, column[case["row"]]))
+        places[taken] += 1
+        if taken < branches:
+            counts[taken, case["label"]] += case["weight"]
+    start = 0
+    for branch in range(branches + 1):
+        places[branch], start = start, start + places[branch]
+    for index in range(len(cases)):
+        taken = traffic.branch_of[spare[index]["row"]]
+        cases[np.uint64(places[taken])] = spare[index]
+        places[taken] += 1
+
+
+@kernel(_nrt=False)
+def divide(tree: Tree, traffic: Traffic, visit: np.void, visits: np.ndarray) -> None:
+    """Weigh the children of a node that its cases have reached, and write a visit to each.
+
+    `visit` may be the first of `visits`.
+    """
+    node, start, end, free = tree.nodes[visit["node"]], visit["start"], visit["stop"], visit["free"]
+    first, branches = node["first_child"], node["branches"]
+    counts, totals, shares = tree.weights
+    for child in range(first, first + branches):
+        for label in range(counts.shape[1]):
+            counts[child, label] = 0
+    _sort_by_branch(node, traffic.cases[start:end], traffic, counts[first:])
+    known = 0.0
+    for child in range(first, first + branches):
+        total = 0.0
+        for count in counts[child]:
+            total += count
+        totals[child] = total
+        known += total
+
+    unknown, own_start = start + traffic.places[branches - 1], start
+    for branch in range(branches):
+        child, onward, own_stop = first + branch, visits[branch], start + traffic.places[branch]
+        share = shares[child] = totals[child] / known if known >= EPSILON else 1 / branches
+        aim(onward, child, own_start, own_stop, free)
+        own_start = own_stop
+        if share > EPSILON:
+            onward["unknown"], onward["end"], onward["share"] = unknown, end, share
+            total = totals[child]
+            for index in range(unknown, end):
+                case = traffic.cases[index]
+                counts[child, case["label"]] += share * case["weight"]
+                total += share * case["weight"]
+            totals[child] = total
+
+
+@kernel(_nrt=False)
+def start_at_root(
+    tree: Tree, cases: np.ndarray, y: np.ndarray, rows: np.ndarray, visit: np.void
+) -> None:
+    counts = tree.weights.counts[0]
+    for label in range(len(counts)):
+        counts[label] = 0
+    for index, row in enumerate(rows):
+        cases[index]["row"], cases[index]["label"], cases[index]["weight"] = row, y[row], 1
+        counts[y[row]] += 1
+    tree.weights.totals[0] = len(rows)
+    aim(visit, 0, 0, len(rows), len(rows))
+
+
+@kernel
+def answer(
+    tree: Tree, laplace: bool, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray
+) -> None:
+    """Add each row's distribution to `probabilities`, which starts as zeros."""
+    nodes, (counts, totals, shares) = tree
+    waiting, waiting_weights = np.empty(len(nodes), np.int32), np.empty(len(nodes))
+    n_classes = counts.shape[1]
+    for position, row in enumerate(rows):
+        waiting[0], waiting_weights[0], height = 0, 1, 1
+        while height:
+            height -= 1
+            at, weight = np.uint64(waiting[height]), waiting_weights[height]
+            while nodes[at]["branches"]:
+                first, branches = nodes[at]["first_child"], nodes[at]["branches"]
+                branch = branch_for(nodes[at], X[row, nodes[at]["attribute"]])
+                if branch == branches:
+                    for child in range(first + branches - 1, first - 1, -1):
+                        if totals[child] >= EPSILON:
+                            waiting[height], waiting_weights[height] = child, weight * shares[child]
+                            height += 1
+                    weight = 0.0
+                    break
+                if totals[first + branch] < EPSILON:  # an empty leaf answers as its parent would
+                    break
+                at = np.uint64(first + branch)
+            if weight:
+                total = totals[at] + laplace * n_classes
+                for label in range(n_classes):
+                    chance = (counts[at, label] + laplace) / total
+                    probabilities[position, label] += weight * chance

@@ -1,0 +1,118 @@
+"""IBk's distance and vote, to the last bit: they decide ties."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.compiled.jit import kernel
+
+UNIFORM, INVERSE, SIMILARITY = range(3)
+#: The rows of a scale, which has a column for each attribute. The first three are of halved
+#: values, which changes no quotient and keeps a range from overflowing.
+LOW, HIGH, WIDTH, QUERY = range(4)
+
+
+class Examples(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    nominal: np.ndarray  # by attribute
+    terms: np.ndarray  # scratch, by attribute
+
+
+class Nearest(NamedTuple):
+    """The rows with the k smallest keys so far, with any ties, in ascending order."""
+
+    keys: np.ndarray
+    rows: np.ndarray
+    count: np.ndarray  # of one element
+
+
+@kernel(forceinline=True, _nrt=False)
+def admit(nearest: Nearest, k: int, key: float, row: int) -> None:
+    keys, rows, count = nearest.keys, nearest.rows, nearest.count[0]
+    if count >= k and key > keys[k - 1]:
+        return
+    place = count
+    while place and keys[place - 1] > key:
+        keys[place], rows[place] = keys[place - 1], rows[place - 1]
+        place -= 1
+    keys[place], rows[place] = key, row
+    nearest.count[0] = k if count >= k and keys[k] > keys[k - 1] else count + 1
+
+
+@kernel(_nrt=False)
+def cover(scale: np.ndarray, X: np.ndarray, rows: np.ndarray) -> None:
+    """Widen the ranges to take in `rows`."""
+    lows, highs, widths = scale[LOW], scale[HIGH], scale[WIDTH]
+    for row in rows:
+        values = X[row]
+        for attribute in range(len(values)):
+            half = values[attribute] * 0.5
+            lows[attribute] = half if half < lows[attribute] else lows[attribute]
+            highs[attribute] = half if half > highs[attribute] else highs[attribute]
+    for attribute in range(len(widths)):
+        width = highs[attribute] - lows[attribute]
+        widths[attribute] = width if width > 0 else np.inf
+
+
+@kernel(_nrt=False)
+def fit_scale(scale: np.ndarray, examples: Examples, rows: np.ndarray) -> None:
+    for attribute in range(scale.shape[1]):
+        scale[LOW, attribute], scale[HIGH, attribute] = np.inf, -np.inf
+    cover(scale, examples.X, rows)
+
+
+@kernel(forceinline=True)
+def scaled(half: float, low: float, width: float) -> float:
+    """0 if the range is a single value, or empty; NaN stays NaN."""
+    return (half - low) / width if width < np.inf else half * 0
+
+
+@kernel(_nrt=False)
+def set_query(scale: np.ndarray, nominal: np.ndarray, values: np.ndarray) -> None:
+    lows, widths, query = scale[LOW], scale[WIDTH], scale[QUERY]
+    for attribute in range(len(values)):
+        place = scaled(values[attribute] * 0.5, lows[attribute], widths[attribute])
+        query[attribute] = values[attribute] if nominal[attribute] else place
+
+
+@kernel(_nrt=False)
+def squared_distance(scale: np.ndarray, examples: Examples, row: int) -> float:
+    lows, widths, query = scale[LOW], scale[WIDTH], scale[QUERY]
+    values, terms = examples.X[row], examples.terms
+    for attribute in range(len(values)):
+        value, asked = values[attribute], query[attribute]
+        place = scaled(value * 0.5, lows[attribute], widths[attribute])
+        known = asked if np.isnan(place) else place
+        farthest = 1.0 if np.isnan(known) else max(known, 1 - known)
+        gap = farthest if np.isnan(asked - place) else asked - place
+        terms[attribute] = 1.0 * (value != asked) if examples.nominal[attribute] else gap * gap
+    total = 0.0
+    for attribute in range(len(terms)):
+        total += terms[attribute]
+    return total
+
+
+@kernel(forceinline=True)
+def vote_weight(square: float, n_attributes: int, weighting: int) -> float:
+    if weighting == UNIFORM:
+        return 1.0
+    root = math.sqrt(square)
+    distance = math.sqrt(root * root / n_attributes)  # Weka squares it again, which rounds
+    return 1 / (distance + 0.001) if weighting == INVERSE else max(1 - distance, 0.0)
+
+
+@kernel(_nrt=False)
+def vote(
+    nearest: Nearest, examples: Examples, n_train: int, weighting: int, probabilities: np.ndarray
+) -> None:
+    total = len(probabilities) / n_train
+    for label in range(len(probabilities)):
+        probabilities[label] = 1 / n_train
+    for index in range(nearest.count[0]):
+        weight = vote_weight(nearest.keys[index], len(examples.nominal), weighting)
+        probabilities[examples.y[nearest.rows[index]]] += weight
+        total += weight
+    for label in range(len(probabilities)):
+        probabilities[label] /= total

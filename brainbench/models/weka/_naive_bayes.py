@@ -1,0 +1,222 @@
+"""Kernels of naive Bayes.
+
+Weka rounds a numeric attribute to multiples of its precision, the mean gap between its training
+values. Here a rounded value is a count of such steps above the lowest, so sums stay exact
+whatever the attribute's size or offset.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.compiled.clock import cpu_seconds
+from brainbench.compiled.jit import kernel
+from brainbench.models.learner import Folds, Predictions
+from brainbench.models.weka._batch import close_fold, open_fold
+from brainbench.models.weka._normal import normal_cdf
+from brainbench.models.weka._tally import Bins, Tally, attribute_bins, count_training_rows
+
+DEFAULT_PRECISION = 0.01
+SMALLEST_DEVIATION = 1 / 6  # in steps
+SMALLEST_FACTOR = 1e-75
+LARGEST_FACTOR = 1e200  # reached only by values near the smallest double
+RESCALE = 1e75
+ROWS_AT_ONCE = 1024  # a power of two; their products stay in the cache
+
+
+class Tables(NamedTuple):
+    prior: np.ndarray
+    starts: np.ndarray  # nominal attribute `a` has columns `starts[a]:starts[a + 1]` of `chances`
+    chances: np.ndarray  # classes × nominal values
+    precisions: np.ndarray  # of each numeric attribute
+    origins: np.ndarray  # its lowest value, in steps
+    means: np.ndarray  # attributes × classes, in steps above the origin
+    deviations: np.ndarray
+
+
+class Batch(NamedTuple):
+    """One attribute of some rows. A factor is worked out once for each distinct value."""
+
+    columns: np.ndarray  # each row's column of `factors`
+    steps: np.ndarray  # each column's value
+    recent: np.ndarray  # a hash table from value to column; stale entries do no harm
+    factors: np.ndarray  # classes × columns; the last column, for missing values, is 1
+
+
+@kernel(_nrt=False)
+def _learn_nominal(bins: Bins, chances: np.ndarray) -> None:
+    for place, value in enumerate(bins.values):
+        if not np.isnan(value):
+            chances[bins.labels[place], int(value)] = bins.counts[place]
+    n_classes, n_values = chances.shape
+    for label in range(n_classes):
+        known = 0.0
+        for level in range(n_values):
+            known += chances[label, level]
+        for level in range(n_values):
+            chances[label, level] = (chances[label, level] + 1) / (known + n_values)
+
+
+@kernel(_nrt=False)
+def _precision_and_lowest(bins: Bins) -> tuple[float, float]:
+    first = 0
+    while first < len(bins.counts) and bins.counts[first] == 0:
+        first += 1
+    if first == len(bins.counts) or np.isnan(bins.values[first]):
+        return DEFAULT_PRECISION, 0.0
+    previous, total, gaps = bins.values[first], 0.0, 0
+    for place, value in enumerate(bins.values):
+        # Gap by gap: the range over their number differs in the last bit, and rounds otherwise.
+        latest = max(previous, value) if bins.counts[place] else previous
+        total += latest - previous
+        gaps += latest > previous
+        previous = latest
+    return total / gaps if gaps else DEFAULT_PRECISION, bins.values[first]
+
+
+@kernel(_nrt=False)
+def _learn_numeric(bins: Bins, tables: Tables, attribute: int, sizes: np.ndarray) -> None:
+    precision, lowest = _precision_and_lowest(bins)
+    origin = np.rint(lowest / precision)
+    tables.precisions[attribute], tables.origins[attribute] = precision, origin
+    sums, squares = tables.means[attribute], tables.deviations[attribute]
+    for label in range(len(sizes)):
+        sizes[label] = 0
+    for place, value in enumerate(bins.values):
+        count, member = bins.counts[place], np.uint32(bins.labels[place])
+        count = 0 if np.isnan(value) else count
+        steps = np.rint(value / precision) - origin if count else 0.0
+        sizes[member] += count
+        sums[member] += count * steps
+        squares[member] += count * steps * steps
+    for label, size in enumerate(sizes):
+        mean = sums[label] / size if size else -origin  # a class without values is centred on 0
+        spread = np.sqrt(abs(squares[label] - mean * sums[label]) / max(size, 1))
+        sums[label], squares[label] = mean, max(SMALLEST_DEVIATION, spread)
+
+
+@kernel
+def learn(tally: Tally, rows: np.ndarray, levels: np.ndarray, n_classes: int) -> Tables:
+    counts = count_training_rows(tally, rows)
+    width = len(levels)
+    starts = np.zeros(width + 1, np.int64)
+    for attribute in range(width):
+        starts[attribute + 1] = starts[attribute] + levels[attribute]
+    prior, sizes = np.empty(n_classes), np.zeros(n_classes, np.int64)
+    for row in rows:
+        sizes[tally.y[row]] += 1
+    for label in range(n_classes):
+        prior[label] = (sizes[label] + 1) / (len(rows) + n_classes)
+    chances = np.zeros((n_classes, starts[width]))
+    means, deviations = np.zeros((width, n_classes)), np.zeros((width, n_classes))
+    tables = Tables(prior, starts, chances, np.zeros(width), np.zeros(width), means, deviations)
+    for attribute in range(width):
+        bins = attribute_bins(tally, counts, attribute)
+        if levels[attribute]:
+            _learn_nominal(bins, chances[:, starts[attribute] : starts[attribute + 1]])
+        else:
+            _learn_numeric(bins, tables, attribute, sizes)
+    return tables
+
+
+@kernel
+def new_batch(tables: Tables, n_rows: int) -> Batch:
+    n_columns = n_rows
+    for attribute in range(len(tables.means)):
+        n_columns = max(n_columns, tables.starts[attribute + 1] - tables.starts[attribute])
+    factors = np.empty((len(tables.prior), n_columns + 9))  # with room to round up to a vector
+    for label in range(len(factors)):
+        factors[label, -1] = 1
+    recent = np.zeros(2 * ROWS_AT_ONCE, np.uint32)
+    return Batch(np.empty(n_rows, np.uint32), np.zeros(n_rows + 8), recent, factors)
+
+
+@kernel(_nrt=False)
+def find_factors(
+    tables: Tables, attribute: int, X: np.ndarray, rows: np.ndarray, batch: Batch
+) -> None:
+    """Fill `batch`, so that `factors[label, columns[i]]` is the factor for `rows[i]`."""
+    columns, steps, recent, factors = batch
+    missing = factors.shape[1] - 1
+    start, stop = tables.starts[attribute], tables.starts[attribute + 1]
+    if stop > start:
+        for position, row in enumerate(rows):
+            value = X[np.uint32(row), attribute]
+            columns[position] = missing if np.isnan(value) else int(value)
+        for label in range(len(factors)):
+            for level in range(stop - start):
+                factors[label, level] = tables.chances[label, start + level]
+        return
+
+    precision, origin = tables.precisions[attribute], tables.origins[attribute]
+    used = 0
+    for position, row in enumerate(rows):
+        step = np.rint(X[np.uint32(row), attribute] / precision) - origin
+        if np.isnan(step):
+            columns[position] = missing
+            continue
+        key = int(min(abs(step), 1e18)) & (2 * ROWS_AT_ONCE - 1)
+        steps[used] = step
+        column = min(np.int64(recent[key]), used)
+        column = column if steps[column] == step else used
+        columns[position] = recent[key] = column
+        used += column == used
+    for label in range(len(factors)):
+        mean, sharpness = tables.means[attribute, label], 1 / tables.deviations[attribute, label]
+        of_class = factors[label]
+        for column in range((used + 7) & ~7):
+            upper, lower = steps[column] - mean + 0.5, steps[column] - mean - 0.5
+            density = (normal_cdf(upper * sharpness) - normal_cdf(lower * sharpness)) / precision
+            density = density if density > SMALLEST_FACTOR else SMALLEST_FACTOR
+            of_class[column] = density if density < LARGEST_FACTOR else LARGEST_FACTOR
+
+
+@kernel(_nrt=False)
+def _multiply(products: np.ndarray, batch: Batch, largest: np.ndarray) -> None:
+    """Multiply each row's products by its factors, and keep the largest within a safe range."""
+    for position in range(len(largest)):
+        largest[position] = 0
+    for label in range(len(products)):
+        of_class, factors = products[label], batch.factors[label]
+        for position in range(len(largest)):
+            of_class[position] *= factors[batch.columns[position]]
+        for position in range(len(largest)):
+            largest[position] = max(largest[position], of_class[position])
+    for position, top in enumerate(largest):
+        if top < SMALLEST_FACTOR or top > RESCALE:
+            for label in range(len(products)):
+                products[label, position] *= RESCALE if top < 1 else 1 / top
+
+
+@kernel
+def answer(tables: Tables, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray) -> None:
+    n_classes, most_rows = len(tables.prior), min(len(rows), ROWS_AT_ONCE)
+    batch = new_batch(tables, most_rows)
+    products, largest = np.empty((n_classes, most_rows)), np.empty(most_rows)
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        some = rows[start : start + ROWS_AT_ONCE]
+        for label in range(n_classes):
+            for position in range(len(some)):
+                products[label, position] = tables.prior[label]
+        for attribute in range(X.shape[1]):
+            find_factors(tables, attribute, X, some, batch)
+            _multiply(products, batch, largest[: len(some)])
+        for position in range(len(some)):
+            total = 0.0
+            for label in range(n_classes):
+                total += products[label, position]
+            for label in range(n_classes):
+                probabilities[start + position, label] = products[label, position] / total
+
+
+@kernel
+def predict_folds(
+    tally: Tally, X: np.ndarray, levels: np.ndarray, folds: Folds, results: Predictions
+) -> None:
+    started = cpu_seconds()
+    for fold in range(len(folds.seeds)):
+        train, test, probabilities = open_fold(folds, results, fold)
+        tables = learn(tally, train, levels, probabilities.shape[1])
+        fitted = cpu_seconds()
+        answer(tables, X, test, probabilities)
+        started = close_fold(results, fold, started, fitted)

@@ -1,0 +1,158 @@
+"""Kernels of OneR."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.compiled.clock import cpu_seconds
+from brainbench.compiled.jit import kernel
+from brainbench.models.learner import Folds, Predictions
+from brainbench.models.weka._batch import close_fold, open_fold
+from brainbench.models.weka._tally import Bins, Tally, attribute_bins, count_training_rows
+
+
+class Settings(NamedTuple):
+    levels: np.ndarray
+    n_classes: int
+    min_bucket: int
+
+
+class Rule(NamedTuple):
+    """Values from `cuts[i - 1]` up to but excluding `cuts[i]` get `labels[i]`."""
+
+    attribute: int
+    cuts: np.ndarray
+    labels: np.ndarray
+    missing_label: int
+    correct: int  # training rows; -1 if the attribute offers no rule
+
+
+@kernel(forceinline=True)
+def _standing(count: int, label: int) -> int:
+    """A class and its count as one number, whose maximum is the first most common class."""
+    return (np.int64(count) << 32) - label
+
+
+@kernel(forceinline=True)
+def _count_and_label(standing: int) -> tuple[int, int]:
+    label = -standing & 0xFFFFFFFF
+    return (standing + label) >> 32, label
+
+
+@kernel(forceinline=True, _nrt=False)
+def _next_value(bins: Bins, start: int) -> tuple[int, int]:
+    """Where the bins of the value at `start` end, and the standing of its most common class."""
+    stop, leader = start, 0
+    while stop < len(bins.values) and not bins.values[np.uint64(stop)] > bins.values[start]:
+        place = np.uint64(stop)
+        leader = max(leader, _standing(bins.counts[place], bins.labels[place]))
+        stop += 1
+    return stop, leader
+
+
+@kernel(_nrt=False)
+def _nominal_rule(bins: Bins, n_values: int, draft: Rule) -> tuple[int, int]:
+    """Write the rule into `draft`. Return its number of cuts, and of rows that it gets right."""
+    for value in range(n_values):
+        draft.cuts[value], draft.labels[value] = value + 0.5, 0
+    start = correct = 0
+    while start < len(bins.values):
+        stop, leader = _next_value(bins, start)
+        count, draft.labels[int(bins.values[start])] = _count_and_label(leader)
+        correct += count
+        start = stop
+    return n_values - 1, correct
+
+
+@kernel(_nrt=False)
+def _numeric_rule(bins: Bins, min_bucket: int, bucket: np.ndarray, draft: Rule) -> tuple[int, int]:
+    """As `_nominal_rule`. `bucket` is room for the class counts of the open bucket."""
+    start = correct = closed = top = 0
+    top_count = top_label = 0
+    previous = np.nan
+    for label in range(len(bucket)):
+        bucket[label] = 0
+    while start < len(bins.values):
+        stop, leader = _next_value(bins, start)
+        if leader > 0:
+            value = bins.values[start]
+            if top_count >= min_bucket and _count_and_label(leader)[1] != top_label:
+                closed -= closed > 0 and draft.labels[closed - 1] == top_label  # join the two
+                draft.cuts[closed], draft.labels[closed] = previous / 2 + value / 2, top_label
+                closed += 1
+                correct += top_count
+                top = 0
+                for label in range(len(bucket)):
+                    bucket[label] = 0
+            for place in range(np.uint64(start), np.uint64(stop)):
+                member = np.uint32(bins.labels[place])
+                bucket[member] += bins.counts[place]
+                top = max(top, _standing(bucket[member], member))
+            top_count, top_label = _count_and_label(top)
+            previous = value
+        start = stop
+    closed -= closed > 0 and draft.labels[closed - 1] == top_label
+    draft.labels[closed] = top_label
+    return closed, correct + top_count
+
+
+@kernel
+def _offer(bins: Bins, attribute: int, settings: Settings, bucket: np.ndarray, draft: Rule) -> Rule:
+    """The best rule on one attribute. Its arrays are views of `draft`'s."""
+    known, leader = len(bins.values), 0
+    while known and np.isnan(bins.values[known - 1]):
+        known -= 1
+        leader = max(leader, _standing(bins.counts[known], bins.labels[known]))
+    missing_correct, missing_label = _count_and_label(leader)
+    bins = Bins(bins.values[:known], bins.labels[:known], bins.counts[:known])
+    if settings.levels[attribute]:
+        n_cuts, correct = _nominal_rule(bins, settings.levels[attribute], draft)
+    else:
+        n_cuts, correct = _numeric_rule(bins, settings.min_bucket, bucket, draft)
+        if correct == 0:  # no known value: it is chosen only if every attribute is like it
+            draft.labels[0], correct = missing_label, -1 - missing_correct
+    cuts, labels = draft.cuts[:n_cuts], draft.labels[: n_cuts + 1]
+    return Rule(attribute, cuts, labels, missing_label, correct + missing_correct)
+
+
+@kernel
+def learn(tally: Tally, rows: np.ndarray, settings: Settings) -> Rule:
+    counts = count_training_rows(tally, rows)
+    room = len(rows) // settings.min_bucket + 1
+    for n_values in settings.levels:
+        room = max(room, n_values)
+    draft = Rule(0, np.empty(room), np.empty(room, np.int32), 0, -2)
+    bucket = np.empty(settings.n_classes, np.int32)
+    best = draft
+    for attribute in range(len(settings.levels)):
+        rule = _offer(attribute_bins(tally, counts, attribute), attribute, settings, bucket, draft)
+        if rule.correct > best.correct:
+            best = Rule(attribute, rule.cuts.copy(), rule.labels.copy(), *rule[3:])
+    return best
+
+
+@kernel
+def answer(rule: Rule, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray) -> None:
+    """Mark each row's class in `probabilities`, which starts as zeros."""
+    for position, row in enumerate(rows):
+        value = X[row, rule.attribute]
+        interval, span = 0, len(rule.labels)
+        while span > 1:
+            half = span >> 1
+            interval += half * (rule.cuts[interval + half - 1] <= value)
+            span -= half
+        label = rule.missing_label if np.isnan(value) else rule.labels[interval]
+        probabilities[position, label] = 1
+
+
+@kernel
+def predict_folds(
+    tally: Tally, X: np.ndarray, settings: Settings, folds: Folds, results: Predictions
+) -> None:
+    started = cpu_seconds()
+    for fold in range(len(folds.seeds)):
+        train, test, probabilities = open_fold(folds, results, fold)
+        rule = learn(tally, train, settings)
+        fitted = cpu_seconds()
+        answer(rule, X, test, probabilities)
+        started = close_fold(results, fold, started, fitted)

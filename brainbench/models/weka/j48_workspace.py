@@ -1,0 +1,97 @@
+"""The arrays in which J48's kernels work. They are made once, and serve every fold."""
+
+import numpy as np
+
+from brainbench.data.dataset import Dataset
+from brainbench.models.columns import sorted_columns
+from brainbench.models.weka._j48_grow import Grower, Lists
+from brainbench.models.weka._j48_lists import HEADER, list_all_rows
+from brainbench.models.weka._j48_split import CUT, OFFER, Nominal, Numeric
+from brainbench.models.weka._j48_tree import CASE, NODE, Traffic, Tree, Weights
+
+Room = dict[str, int]  # the sizes that may prove too small, by the name that `OutOfRoom` gives
+
+
+def first_room(dataset: Dataset) -> Room:
+    """Enough for most trees. Memory that a tree does not reach is never touched."""
+    n_rows = len(dataset.y)
+    return {
+        "nodes": n_rows + 2 * int(dataset.levels.sum()) + 2,
+        "cases": 8 * n_rows,
+        "lists": 2 * _list_room(dataset),
+    }
+
+
+def _list_room(dataset: Dataset) -> int:
+    return (np.count_nonzero(dataset.levels == 0) + 1) * (len(dataset.y) + HEADER + 1)
+
+
+def _branch_room(dataset: Dataset) -> int:
+    return int(dataset.levels.max(initial=2)) + 1
+
+
+def new_weights(dataset: Dataset, room: Room) -> Weights:
+    size = room["nodes"]
+    return Weights(np.empty((size, dataset.n_classes)), np.empty(size), np.empty(size))
+
+
+def new_tree(dataset: Dataset, room: Room) -> Tree:
+    return Tree(np.zeros(room["nodes"], NODE), new_weights(dataset, room))
+
+
+def new_traffic(dataset: Dataset, room: Room) -> Traffic:
+    n_rows = len(dataset.y)
+    return Traffic(
+        dataset.X,
+        cases=np.empty(room["cases"], CASE),
+        spare_cases=np.empty(n_rows, CASE),
+        branch_of=np.empty(n_rows, np.uint32),
+        places=np.empty(_branch_room(dataset), np.int64),
+    )
+
+
+def new_grower(dataset: Dataset, room: Room, min_leaf: int) -> Grower:
+    n_rows = len(dataset.y)
+    lists = Lists(
+        of_all_rows=np.empty(_list_room(dataset), np.uint32),
+        stacks=np.empty((2, room["lists"]), np.uint32),
+        heights=np.empty(2, np.int64),
+        wanted=np.empty(n_rows, np.uint8),
+        marks=np.empty((2, _branch_room(dataset)), np.int64),
+    )
+    list_all_rows(sorted_columns(dataset), dataset.levels, lists.of_all_rows)
+    return Grower(
+        dataset.levels,
+        _numeric(dataset),
+        _nominal(dataset),
+        lists,
+        offers=np.empty(len(dataset.levels), OFFER),
+        present=np.empty(dataset.n_classes, np.uint32),
+        trains=np.empty(n_rows, np.uint8),
+        min_leaf=min_leaf,
+    )
+
+
+def _numeric(dataset: Dataset) -> Numeric:
+    n_rows = len(dataset.y)
+    whole_numbers = np.arange(n_rows + 2.0)
+    x_ln_x = whole_numbers * np.log(np.maximum(whole_numbers, 1))
+    return Numeric(
+        sorted_columns(dataset),
+        dataset.y,
+        weight_of=np.empty(n_rows),
+        x_ln_x=x_ln_x,
+        steps=x_ln_x[1:] - x_ln_x[:-1],
+        sides=np.empty((4, dataset.n_classes)),
+        whole_sides=np.empty((2, dataset.n_classes), np.uint32),
+        cuts=np.empty(n_rows + 1, CUT),
+    )
+
+
+def _nominal(dataset: Dataset) -> Nominal:
+    attributes = np.flatnonzero(dataset.levels)
+    starts = np.concatenate([[0], np.cumsum(dataset.levels[attributes] + 1)])
+    slots = np.empty((len(dataset.y), len(attributes)), np.uint32)
+    np.add(sorted_columns(dataset).ranks[attributes].T, starts[:-1] + 1, slots, casting="unsafe")
+    histogram = np.zeros((dataset.n_classes, starts[-1]))
+    return Nominal(attributes, starts, slots, histogram, sums=np.empty((2, starts[-1])))
