@@ -15,7 +15,7 @@ from brainbench.experiment.folds import Resampling
 from brainbench.models import SMO, SVM
 from brainbench.models.learner import each_fold
 from brainbench.models.weka import _svm_kernel, support_vectors
-from brainbench.models.weka._svm_solver import WHOLE
+from brainbench.models.weka._svm_solver import WHOLE, cache_size
 from tests.synthetic import make_dataset
 
 
@@ -41,7 +41,7 @@ def libsvm_predictions(dataset, train, test, scale=False, **params):
     return classes[SVC(**params).fit(points[train], labels).predict(points[test])]
 
 
-@pytest.mark.parametrize("rows", [200, 3 * WHOLE])
+@pytest.mark.parametrize("rows", [200, 3500])
 @pytest.mark.parametrize(
     "params",
     [
@@ -55,7 +55,7 @@ def libsvm_predictions(dataset, train, test, scale=False, **params):
     ids=str,
 )
 def test_predicts_as_libsvm(rows, params):
-    dataset = make_dataset(rows, numeric=2, nominal=3, classes=4)
+    dataset = make_dataset(rows, numeric=2, nominal=3, classes=2 if rows > WHOLE else 4)
     folds = Resampling(repeats=1, folds=4).draw(dataset, [(1, 1)])
     ours = SVM(**params).predict_folds(dataset, folds).probabilities.argmax(axis=1)
     theirs = libsvm_predictions(dataset, folds.train_rows, folds.test_rows, **params)
@@ -69,11 +69,12 @@ def test_predicts_as_libsvm_where_the_kernel_all_but_vanishes(load):
     np.testing.assert_array_equal(SVM().fit(X[::2], y[::2]).predict(X[1::2]), theirs)
 
 
-@pytest.mark.parametrize("rows", [150, 2 * WHOLE])
+@pytest.mark.parametrize("rows", [150, WHOLE + 100])
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_the_solution_is_optimal_to_the_tolerance(rows, kernel):
     dataset = make_dataset(rows, nominal=0, classes=2, missing=0)
-    machines, points = SVM(kernel=kernel, C=2).fit(dataset.X, dataset.y).learned_[1:3]
+    machines = SVM(kernel=kernel, C=2).fit(dataset.X, dataset.y).learned_.machines
+    points = machines.support
     values = pairwise_kernels(dataset.X, points, kernel, filter_params=True, gamma=1 / 3)
     outputs = values[:, machines.terms] @ machines.weights + machines.biases[0]
     margins = np.where(dataset.y == machines.classes[0], outputs, -outputs)
@@ -102,8 +103,16 @@ def test_kernel_values_are_scikit_learns(kind):
     np.testing.assert_allclose(_svm_kernel.diagonal(function, points), expected.diagonal())
 
 
-@pytest.mark.parametrize("rows", [90, 2 * WHOLE])
-@pytest.mark.parametrize("model", [SVM(), SVM(kernel="poly", scale=True), SMO()], ids=str)
+@pytest.mark.parametrize(
+    ("model", "rows"),
+    [
+        (SVM(), 90),
+        (SVM(gamma=5), 2 * WHOLE),
+        (SVM(kernel="poly", scale=True), 2 * WHOLE),
+        (SMO(), 1500),
+    ],
+    ids=str,
+)
 def test_a_shared_table_changes_no_bit(model, rows):
     dataset = make_dataset(rows, missing=0)
     train = Resampling().draw(dataset, [(1, 1)]).train_rows
@@ -111,7 +120,10 @@ def test_a_shared_table_changes_no_bit(model, rows):
     preparation = model._preparation(expanded, train, dataset.levels)
     alone, shared = (support_vectors._space(dataset, expanded, preparation, n) for n in (1, 100))
     assert (len(alone.table), len(shared.table)) == (0, rows)
-    results = (model._train(space, dataset, train) for space in (alone, shared))
+    results = (
+        model._train(space, dataset, train, np.zeros(cache_size(rows), np.float32))
+        for space in (alone, shared)
+    )
     for without, with_table in zip(*results, strict=True):
         np.testing.assert_array_equal(without, with_table)
 

@@ -5,10 +5,20 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
-from brainbench.models.weka._svm_kernel import KernelFunction, aligned, evaluate, pack, padded
+from brainbench.models.weka._svm_kernel import (
+    LINEAR,
+    KernelFunction,
+    Space,
+    aligned,
+    combine,
+    evaluate,
+    pack,
+)
 from brainbench.models.weka._svm_lanes import LANES, if_above, load, spread, store
-from brainbench.models.weka._svm_solver import WHOLE, Goal, Space, solve
+from brainbench.models.weka._svm_solver import solve
+from brainbench.models.weka._svm_steps import Goal
 
+_CHUNK = 1024  # support vectors whose kernel values are held at once
 _SHRINK = 2.0**-32  # exact, and keeps a sum of huge values finite
 
 
@@ -16,9 +26,9 @@ class Machines(NamedTuple):
     """One machine for each pair of `classes`, in the order (0, 1), (0, 2), ..., (1, 2), ..."""
 
     classes: np.ndarray  # those with training rows; a machine's first class is its positive one
-    support: np.ndarray  # the points that some machine uses
+    support: np.ndarray  # the points that some machine uses, a row each
     bounds: np.ndarray  # machine `m` has the terms from `bounds[m]` up to `bounds[m + 1]`
-    terms: np.ndarray  # positions in `support`
+    terms: np.ndarray  # places in `support`, ascending within a machine
     weights: np.ndarray  # one for each term
     biases: np.ndarray
 
@@ -72,7 +82,7 @@ def prepare(
 
 
 @kernel
-def _group_by_class(
+def group_by_class(
     y: np.ndarray, rows: np.ndarray, n_classes: int, by_appearance: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The classes present (by first appearance, or descending), their rows, and their bounds."""
@@ -102,74 +112,118 @@ def _group_by_class(
 
 
 @kernel
-def train(
-    space: Space, y: np.ndarray, rows: np.ndarray, n_classes: int, by_appearance: bool, goal: Goal
-) -> tuple[Machines, bool]:
-    """The machines, and whether all of them reached the tolerance."""
-    classes, grouped, edges = _group_by_class(y, rows, n_classes, by_appearance)
-    pairs = len(classes) * (len(classes) - 1) // 2
-    bounds, biases = np.zeros(pairs + 1, np.int64), np.empty(pairs)
-    terms = np.empty((len(classes) - 1) * len(rows), np.int32)
-    weights = np.empty(len(terms))
-    support, positions = np.empty(len(rows), np.int32), np.full(len(y), -1)
-    side = padded(min(len(rows), WHOLE))
-    cache = aligned(side * side // 2).view(np.float32)
-    members = np.empty(len(rows), np.int32)
-    machine = used = supporters = 0
-    converged = True
-    for first in range(len(classes)):
-        positives = edges[first + 1] - edges[first]
-        for index in range(positives):
-            members[index] = grouped[edges[first] + index]
-        for second in range(first + 1, len(classes)):
-            count = positives + edges[second + 1] - edges[second]
-            for index in range(positives, count):
-                members[index] = grouped[edges[second] + index - positives]
-            weight, biases[machine], done = solve(space, members[:count], positives, goal, cache)
-            converged &= done
-            for index in range(count):
-                row = members[index]
-                if weight[index] != 0:
-                    if positions[row] < 0:
-                        positions[row], support[supporters] = supporters, row
-                        supporters += 1
-                    terms[used], weights[used] = positions[row], weight[index]
-                    used += 1
-            machine += 1
-            bounds[machine] = used
-    machines = Machines(classes, support[:supporters], bounds, terms[:used], weights[:used], biases)
-    return machines, converged
+def _gather_support(points: np.ndarray, grouped: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """The points that `terms` name by their place in `grouped`. `terms` become places in these."""
+    places = np.zeros(len(grouped), np.int32)
+    count = 0
+    for term in terms:
+        count += 1 - places[term]
+        places[term] = 1
+    support, count = np.empty((count, points.shape[1])), 0
+    for place, row in enumerate(grouped):
+        if places[place]:
+            for column in range(points.shape[1]):
+                support[np.uint32(count), column] = points[np.uint32(row), column]
+            places[place] = count
+            count += 1
+    for index in range(len(terms)):
+        terms[index] = places[terms[index]]
+    return support
 
 
 @kernel
-def vote(
-    machines: Machines, function: KernelFunction, points: np.ndarray, queries: np.ndarray
-) -> np.ndarray:
-    """How many machines prefer each of `machines.classes`, for each query."""
+def train(space: Space, groups: tuple, goal: Goal, cache: np.ndarray) -> tuple[Machines, bool]:
+    """The machines for the `groups` of `group_by_class`, and whether all reached the tolerance."""
+    classes, grouped, edges = groups
+    pairs = len(classes) * (len(classes) - 1) // 2
+    bounds, biases = np.zeros(pairs + 1, np.int64), np.empty(pairs)
+    terms = np.empty((len(classes) - 1) * len(grouped), np.int32)
+    weights = np.empty(len(terms))
+    places, rows = np.empty(len(grouped), np.int32), np.empty(len(grouped), np.int32)
+    machine = used = 0
+    converged = True
+    for first in range(len(classes)):
+        positives = edges[first + 1] - edges[first]
+        for second in range(first + 1, len(classes)):
+            count = 0
+            for rank in (np.int64(first), np.int64(second)):
+                for place in range(edges[rank], edges[rank + 1]):
+                    places[count], rows[count] = place, grouped[place]
+                    count += 1
+            weight, biases[machine], done = solve(space, rows[:count], positives, goal, cache)
+            converged &= done
+            for index in range(count):
+                if weight[index] != 0:
+                    terms[used], weights[used] = places[index], weight[index]
+                    used += 1
+            machine += 1
+            bounds[machine] = used
+    support = _gather_support(space.points, grouped, terms[:used])
+    return Machines(classes, support, bounds, terms[:used], weights[:used], biases), converged
+
+
+@kernel
+def _as_hyperplanes(machines: Machines) -> Machines:
+    """Linear machines with one point each."""
     classes, support, bounds, terms, weights, biases = machines
-    votes = np.empty((len(queries), len(classes)))
-    values, tally = aligned(len(support) * LANES), aligned(len(classes) * LANES)
-    lanes = np.empty(LANES, np.int32)
+    normals = np.zeros((len(biases), support.shape[1]))
+    own, own_bounds = np.empty(len(biases), np.int32), np.zeros(len(bounds), np.int64)
+    for machine in range(len(biases)):
+        first, end = bounds[machine], bounds[machine + 1]
+        combine(support, terms[first:end], weights[first:end], normals[machine])
+        own[machine], own_bounds[machine + 1] = machine, machine + 1
+    return Machines(classes, normals, own_bounds, own, np.full(len(biases), 1.0), biases)
+
+
+@kernel
+def _outputs(machines: Machines, function: KernelFunction, panel: np.ndarray) -> np.ndarray:
+    """Each machine's output for a panel of queries, but for its bias."""
+    _, support, bounds, terms, weights, biases = machines
+    outputs, values = aligned(len(biases) * LANES), aligned(_CHUNK * LANES)
+    cursors = np.empty(len(biases), np.int64)
+    for machine in range(len(biases)):
+        store(outputs, machine * LANES, spread(0.0))
+        cursors[machine] = bounds[machine]
+    for first in range(0, len(support), _CHUNK):
+        end = min(first + _CHUNK, len(support))
+        for index in range(first, end, 2):
+            one, other = evaluate(function, panel, 0, support, (index, min(index + 1, end - 1)))
+            store(values, (index - first) * LANES, one)
+            store(values, (index - first + 1) * LANES, other)
+        for machine in range(len(biases)):
+            total, term = load(outputs, machine * LANES), cursors[machine]
+            while term < bounds[machine + 1] and terms[term] < end:
+                total = total + load(values, (terms[term] - first) * LANES) * weights[term]
+                term += 1
+            store(outputs, machine * LANES, total)
+            cursors[machine] = term
+    return outputs
+
+
+@kernel
+def vote(machines: Machines, function: KernelFunction, queries: np.ndarray) -> np.ndarray:
+    """How many machines prefer each of `machines.classes`, for each query."""
+    if function.kind == LINEAR:
+        machines = _as_hyperplanes(machines)
+    present = len(machines.classes)
+    votes, tally = np.empty((len(queries), present)), aligned(present * LANES)
+    rows = np.empty(LANES, np.int32)
     for start in range(0, len(queries), LANES):
         count = min(LANES, len(queries) - start)
         for lane in range(count):
-            lanes[lane] = start + lane
-        panel = pack(queries, lanes[:count])
-        for index in range(len(support)):
-            store(values, index * LANES, evaluate(function, panel, 0, points, support[index]))
-        for rank in range(len(classes)):
+            rows[lane] = start + lane
+        outputs = _outputs(machines, function, pack(queries, rows[:count]))
+        for rank in range(present):
             store(tally, rank * LANES, spread(0.0))
         machine = 0
-        for first in range(len(classes)):
-            for second in range(first + 1, len(classes)):
-                total = spread(0.0)
-                for term in range(bounds[machine], bounds[machine + 1]):
-                    total = total + load(values, terms[term] * LANES) * weights[term]
-                won = if_above(total + biases[machine], 0.0, 1.0, 0.0)
+        for first in range(present):
+            for second in range(first + 1, present):
+                output = load(outputs, machine * LANES) + machines.biases[machine]
+                won = if_above(output, 0.0, 1.0, 0.0)
                 store(tally, first * LANES, load(tally, first * LANES) + won)
                 store(tally, second * LANES, load(tally, second * LANES) + (1.0 - won))
                 machine += 1
         for lane in range(count):
-            for rank in range(len(classes)):
+            for rank in range(present):
                 votes[start + lane, rank] = tally[rank * LANES + lane]
     return votes

@@ -1,4 +1,4 @@
-"""The SVM's kernel function, between one point and a panel of `LANES` points.
+"""The SVM's kernel function, between points and a panel of `LANES` points.
 
 A panel holds its points column by column. Distances are taken in doubles, from differences,
 since unscaled columns such as timestamps would lose all their digits in |a|² + |b|² − 2a·b.
@@ -35,6 +35,16 @@ class KernelFunction(NamedTuple):
     gamma: float
     coef0: float
     degree: int
+
+
+class Space(NamedTuple):
+    """Prepared points, and their kernel."""
+
+    points: np.ndarray
+    function: KernelFunction
+    diagonal: np.ndarray
+    table: np.ndarray  # float32 kernel values, a row for each point; empty if there is none
+    places: np.ndarray  # each point's column in `table`
 
 
 @kernel
@@ -91,21 +101,37 @@ def _from_product(function: KernelFunction, product: Lanes) -> Lanes:
 
 @kernel(forceinline=True)
 def evaluate(
-    function: KernelFunction, panels: np.ndarray, start: int, points: np.ndarray, row: int
-) -> Lanes:
-    """The kernel between `points[row]` and the packed points from `start` on."""
-    width = points.shape[1]
-    first = start * width
-    total = spread(0.0)
+    function: KernelFunction, panels: np.ndarray, start: int, points: np.ndarray, rows: tuple
+) -> tuple[Lanes, Lanes]:
+    """The kernel between each of two `rows` and the packed points from `start` on.
+
+    One row alone would leave half of the processor's arithmetic idle.
+    """
+    width, one, two = points.shape[1], np.uint64(rows[0]), np.uint64(rows[1])
+    first = second = spread(0.0)
     if function.kind == RBF:
         for column in range(width):
-            gap = load(panels, first + column * LANES) - points[np.uint64(row), column]
-            total = multiply_add(gap, gap, total)
-        return _exp_negative(total * -function.gamma)
+            packed = load(panels, start * width + column * LANES)
+            gap, other_gap = packed - points[one, column], packed - points[two, column]
+            first = multiply_add(gap, gap, first)
+            second = multiply_add(other_gap, other_gap, second)
+        return _exp_negative(first * -function.gamma), _exp_negative(second * -function.gamma)
     for column in range(width):
-        packed = load(panels, first + column * LANES)
-        total = multiply_add(packed, points[np.uint64(row), column], total)
-    return total if function.kind == LINEAR else _from_product(function, total)
+        packed = load(panels, start * width + column * LANES)
+        first = multiply_add(packed, points[one, column], first)
+        second = multiply_add(packed, points[two, column], second)
+    if function.kind == LINEAR:
+        return first, second
+    return _from_product(function, first), _from_product(function, second)
+
+
+@kernel
+def combine(points: np.ndarray, rows: np.ndarray, weights: np.ndarray, total: np.ndarray) -> None:
+    """Add the weighted points to `total`. Under a linear kernel, that point acts for them all."""
+    for index in range(len(rows)):
+        row, weight = np.uint32(rows[index]), weights[index]
+        for column in range(len(total)):
+            total[column] += weight * points[row, column]
 
 
 @kernel
@@ -133,6 +159,31 @@ def fill_table(
     panels = pack(points, columns)
     for first in range(0, len(points), LANES):  # several rows use a panel while it is at hand
         for start in range(0, len(columns), LANES):
-            for row in range(first, min(first + LANES, len(points))):
-                values = evaluate(function, panels, start, points, row)
+            for row in range(first, min(first + LANES, len(points)), 2):
+                other = min(row + 1, len(points) - 1)
+                values, others = evaluate(function, panels, start, points, (row, other))
                 store(table, row * table.shape[1] + start, values)
+                store(table, other * table.shape[1] + start, others)
+
+
+@kernel
+def table_places(space: Space, rows: np.ndarray) -> np.ndarray:
+    """The columns of `rows` in the table, with the last repeated as `pack` repeats it."""
+    places = np.empty(padded(len(rows)) if len(space.table) else 0, np.uint32)
+    for position in range(len(places)):
+        places[position] = space.places[rows[min(position, len(rows) - 1)]]
+    return places
+
+
+@kernel(_nrt=False)
+def write_row(
+    space: Space, row: int, panels: np.ndarray, places: np.ndarray, values: np.ndarray
+) -> None:
+    """The kernel between one point and those that have these `panels`, or `places` in the table."""
+    if len(space.table):
+        for position in range(len(values)):
+            values[position] = space.table[np.uint64(row), places[position]]
+    else:
+        for start in range(0, len(values), LANES):
+            lanes, _ = evaluate(space.function, panels, start, space.points, (row, row))
+            store(values, start, lanes)

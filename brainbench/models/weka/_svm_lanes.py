@@ -11,7 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
+from numba.core.cgutils import do_boundscheck, get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 32
@@ -124,10 +124,12 @@ def low_bits_as_exponent(_: Any, lanes: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    array = signature.args[0]
-    data = context.make_array(array)(context, builder, values[0]).data
-    vector = _SINGLES if array.dtype == types.float32 else _DOUBLES
-    return builder.bitcast(builder.gep(data, [values[1]]), vector.as_pointer())
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    if context.enable_boundscheck:
+        for offset in (values[1], builder.add(values[1], values[1].type(LANES - 1))):
+            do_boundscheck(context, builder, offset, array.nitems)
+    vector = _SINGLES if signature.args[0].dtype == types.float32 else _DOUBLES
+    return builder.bitcast(builder.gep(array.data, [values[1]]), vector.as_pointer())
 
 
 @intrinsic

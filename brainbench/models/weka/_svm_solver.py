@@ -1,10 +1,7 @@
-"""Sequential minimal optimisation of one two-class machine.
+"""One two-class machine: a small problem whole, and a large one a working set at a time.
 
-A point's `weight` is y·α, and its `score` is y − Σ weight·K, which is libsvm's −y·G. At the
-optimum no weight that may rise has a higher score than one that may fall. Pairs are chosen by
-libsvm's second-order rule, with its ties and its float32 kernel values, so that a small problem
-takes the same steps. A large one is solved a working set at a time: its kernel rows stay in the
-processor's cache, and memory grows with the points, not with their square.
+A working set's kernel rows stay in the processor's cache, and the scores of all the other points
+are brought up to date once a round. Memory need not grow with the square of the points.
 """
 
 from typing import NamedTuple
@@ -14,214 +11,77 @@ import numpy as np
 from brainbench.compiled.jit import kernel
 from brainbench.models.weka._svm_kernel import (
     LINEAR,
-    KernelFunction,
+    Space,
     aligned,
+    combine,
     evaluate,
     pack,
     padded,
+    table_places,
 )
 from brainbench.models.weka._svm_lanes import (
     LANES,
-    Lanes,
     if_above,
     lane_numbers,
-    largest,
     load,
     multiply_add,
     spread,
     store,
     to_single,
 )
+from brainbench.models.weka._svm_steps import (
+    Goal,
+    State,
+    extremes,
+    is_unbounded,
+    most_extreme,
+    new_state,
+    optimise,
+    set_weight,
+)
 
-WHOLE = 1024  # a problem of up to so many points is its own working set
-_NOMINEES = 64  # points that enter a working set to rise, and as many to fall
-_KEPT = 256  # points that may stay in it
-_ROUND_GAIN = 0.2  # a working set is left when its gap has shrunk to this share
-_LEAST_CURVATURE = 1e-12
-
-
-class Space(NamedTuple):
-    """Prepared points, and their kernel."""
-
-    points: np.ndarray
-    function: KernelFunction
-    diagonal: np.ndarray
-    table: np.ndarray  # float32 kernel values, a row for each point; empty if there is none
-    places: np.ndarray  # each point's column in `table`
-
-
-class Goal(NamedTuple):
-    cost: float
-    tolerance: float
-    max_steps: int
+WHOLE = 2560  # a problem of up to so many points is its own working set
+_WHOLE_LINEAR = 512  # lower, since a linear problem's rounds are cheap
+_MAX_HANDS = 512  # a working set has up to four points for each; see `_next_members`
+_ROUND_GAIN = 0.6  # a working set is left when its gap has shrunk to this share
+_MAX_CACHE = 100 * 2**20  # kernel values
 
 
-class State(NamedTuple):
-    """Arrays of whole lanes. A bar is 0 where the move is allowed, and −∞ where it is not."""
+class _Moves(NamedTuple):
+    """Points whose weights have changed. A slot is a row of the kept kernel values, or -1."""
 
-    weight: np.ndarray
-    score: np.ndarray
-    ceiling: np.ndarray  # a weight lies between `ceiling - cost` and `ceiling`
-    rise_bar: np.ndarray
-    fall_bar: np.ndarray
-    diagonal: np.ndarray
+    rows: np.ndarray
+    changes: np.ndarray
+    slots: np.ndarray
 
 
 @kernel
-def _new_state(count: int) -> State:
-    size = padded(count)
-    room = aligned(6 * size)
-    for start in range(0, 6 * size, LANES):
-        store(room, start, spread(-np.inf if 3 * size <= start < 5 * size else 0.0))
-    return State(
-        room[:size],
-        room[size : 2 * size],
-        room[2 * size : 3 * size],
-        room[3 * size : 4 * size],
-        room[4 * size : 5 * size],
-        room[5 * size :],
-    )
-
-
-@kernel(forceinline=True, _nrt=False)
-def _set_weight(state: State, point: int, weight: float, cost: float) -> None:
-    state.weight[point] = weight
-    state.rise_bar[point] = 0.0 if weight < state.ceiling[point] else -np.inf
-    state.fall_bar[point] = 0.0 if weight > state.ceiling[point] - cost else -np.inf
-
-
-@kernel(forceinline=True)
-def _track(best: Lanes, starts: Lanes, values: Lanes, start: int) -> tuple[Lanes, Lanes]:
-    """Each lane's highest value so far, and the start of the last block that held it."""
-    return if_above(values, best, values, best), if_above(best, values, starts, start)
-
-
-@kernel(forceinline=True)
-def _winner(best: Lanes, starts: Lanes) -> tuple[float, int]:
-    """The highest value, and its last position."""
-    top = largest(best)
-    return top, int(largest(if_above(top, best, 0.0, starts + lane_numbers())))
-
-
-@kernel(forceinline=True, _nrt=False)
-def _extremes(state: State, sign: float, first: int, stride: int) -> tuple[Lanes, Lanes]:
-    """By lane, the highest score that may rise (sign 1) or, negated, the lowest that may fall."""
-    bar = state.rise_bar if sign > 0 else state.fall_bar
-    best, starts = spread(-np.inf), spread(0.0)
-    for start in range(first, len(bar), stride):
-        values = load(state.score, start) * sign + load(bar, start)
-        best, starts = _track(best, starts, values, start)
-    return best, starts
-
-
-@kernel(_nrt=False)
-def _most_extreme(state: State, sign: float) -> tuple[float, int]:
-    best, starts = _extremes(state, sign, 0, LANES)
-    return _winner(best, starts)
-
-
-@kernel(forceinline=True, _nrt=False)
-def _partner(state: State, riser: int, cache: np.ndarray, row: int) -> tuple[float, int]:
-    """The optimality gap, and the point whose fall gains most beside `riser`'s rise."""
-    top, own = state.score[riser], state.diagonal[riser]
-    gaps, best, starts = spread(0.0), spread(0.0), spread(0.0)
-    for start in range(0, len(state.score), LANES):
-        gap = top - load(state.score, start) + load(state.fall_bar, start)
-        gap = if_above(gap, 0.0, gap, 0.0)
-        gaps = if_above(gap, gaps, gap, gaps)
-        curvature = multiply_add(load(cache, row + start), -2.0, load(state.diagonal, start) + own)
-        gain = gap * gap / if_above(curvature, 0.0, curvature, _LEAST_CURVATURE)
-        best, starts = _track(best, starts, gain, start)
-    gain, faller = _winner(best, starts)
-    return (largest(gaps) if gain > 0 else 0.0), faller
-
-
-@kernel(forceinline=True, _nrt=False)
-def _move(
-    state: State, riser: int, faller: int, between: float, cost: float
-) -> tuple[float, float]:
-    """Take the best step that the bounds allow. Returns the change in each weight."""
-    curvature = state.diagonal[riser] + state.diagonal[faller] - 2.0 * between
-    if not curvature > 0:
-        curvature = _LEAST_CURVATURE
-    high, low = state.weight[riser], state.weight[faller]
-    ceiling, floor = state.ceiling[riser], state.ceiling[faller] - cost
-    step = (state.score[riser] - state.score[faller]) / curvature
-    step = min(step, ceiling - high, low - floor)
-    _set_weight(state, riser, ceiling if step == ceiling - high else high + step, cost)
-    _set_weight(state, faller, floor if step == low - floor else low - step, cost)
-    return state.weight[riser] - high, state.weight[faller] - low
-
-
-@kernel(_nrt=False)
-def _write_row(
-    space: Space, row: int, panels: np.ndarray, places: np.ndarray, values: np.ndarray
-) -> None:
-    if len(space.table):
-        for position in range(len(values)):
-            values[position] = space.table[np.uint64(row), places[position]]
-    else:
-        for start in range(0, len(values), LANES):
-            store(values, start, evaluate(space.function, panels, start, space.points, row))
+def _hands(points: int) -> int:
+    """A larger working set wastes fewer moves, but each of its steps costs more."""
+    return min(max(padded(points // 64), 2 * LANES), _MAX_HANDS)
 
 
 @kernel
-def _table_places(space: Space, rows: np.ndarray) -> np.ndarray:
-    """The columns of `rows` in the table, with the last repeated as `pack` repeats it."""
-    places = np.empty(padded(len(rows)) if len(space.table) else 0, np.uint32)
-    for position in range(len(places)):
-        places[position] = space.places[rows[min(position, len(rows) - 1)]]
-    return places
-
-
-@kernel
-def _optimise(space: Space, rows: np.ndarray, state: State, goal: Goal, cache: np.ndarray) -> int:
-    """Step until the gap is within the tolerance. Returns the number of steps."""
-    size = len(state.score)
-    panels = pack(space.points, rows[:0] if len(space.table) else rows)
-    places = _table_places(space, rows)
-    offsets = np.full(size, -1)  # of each point's kernel row in `cache`
-    used = 0
-    top, riser = _most_extreme(state, np.float64(1))
-    for steps in range(goal.max_steps):
-        if top == -np.inf or riser >= len(rows):
-            return steps
-        if offsets[riser] < 0:
-            _write_row(space, rows[riser], panels, places, cache[used : used + size])
-            offsets[riser], used = used, used + size
-        rising = offsets[riser]
-        gap, faller = _partner(state, riser, cache, rising)
-        if gap < goal.tolerance or faller >= len(rows):
-            return steps
-        if offsets[faller] < 0:
-            _write_row(space, rows[faller], panels, places, cache[used : used + size])
-            offsets[faller], used = used, used + size
-        falling = offsets[faller]
-        rise, fall = _move(state, riser, faller, cache[rising + faller], goal.cost)
-        best, starts = spread(-np.inf), spread(0.0)
-        for start in range(0, size, LANES):
-            change = load(cache, rising + start) * rise + load(cache, falling + start) * fall
-            score = load(state.score, start) - change
-            store(state.score, start, score)
-            best, starts = _track(best, starts, score + load(state.rise_bar, start), start)
-        top, riser = _winner(best, starts)
-    return goal.max_steps
+def cache_size(rows: int) -> int:
+    """How many kernel values `solve` may store, for any problem among so many rows."""
+    return min(padded(rows) ** 2, _MAX_CACHE) + (4 * _hands(padded(rows))) ** 2
 
 
 @kernel
 def _next_members(state: State, previous: np.ndarray) -> np.ndarray:
     """A working set: the worst offenders, and the newest unbounded points of the one before.
 
-    The points are dealt into `_NOMINEES` hands, each of which names its worst. That is nearly
-    as good as sorting, and takes one pass.
+    The points are dealt into hands, and each names its worst to rise and to fall. That is
+    nearly as good as sorting, and takes one pass.
     """
-    members = np.empty(2 * _NOMINEES + _KEPT, np.int64)
+    hands = _hands(len(state.score))
+    members = np.empty(4 * hands, np.int64)
     taken = np.zeros(len(state.score), np.bool_)
     nominees = np.empty(LANES)
     count = 0
     for sign in (1.0, -1.0):
-        for first in range(0, _NOMINEES, LANES):
-            best, starts = _extremes(state, sign, first, _NOMINEES)
+        for first in range(0, hands, LANES):
+            best, starts = extremes(state, sign, first, hands)
             store(nominees, 0, if_above(best, -np.inf, starts + lane_numbers(), -1.0))
             for nominee in nominees:
                 if nominee >= 0 and not taken[int(nominee)]:
@@ -229,8 +89,7 @@ def _next_members(state: State, previous: np.ndarray) -> np.ndarray:
                     members[count] = int(nominee)
                     count += 1
     for point in previous:
-        unbounded = state.rise_bar[point] == 0 and state.fall_bar[point] == 0
-        if unbounded and not taken[point] and count < len(members):
+        if is_unbounded(state, point) and not taken[point] and count < len(members):
             members[count] = point
             count += 1
     return members[:count]
@@ -238,29 +97,39 @@ def _next_members(state: State, previous: np.ndarray) -> np.ndarray:
 
 @kernel
 def _rescore(
-    space: Space, panels: np.ndarray, moved: np.ndarray, changes: np.ndarray, score: np.ndarray
+    space: Space, panels: np.ndarray, moves: _Moves, kept: np.ndarray, score: np.ndarray
 ) -> None:
-    """Bring every score up to date with the `changes` to the weights of the `moved` points."""
-    points = space.points
-    if space.function.kind == LINEAR:  # the changes add up to a single point
-        points = np.zeros((1, space.points.shape[1]))
-        for index in range(len(moved)):
-            for column in range(points.shape[1]):
-                points[0, column] += changes[index] * space.points[moved[index], column]
-        moved, changes = np.zeros(1, np.int32), np.full(1, 1.0)
+    """Bring every score up to date, and keep the kernel row of each move that has a slot."""
+    points, (rows, changes, slots) = space.points, moves
+    if space.function.kind == LINEAR:
+        points = np.zeros((1, points.shape[1]))
+        combine(space.points, rows, changes, points[0])
+        rows, changes = np.zeros(1, np.int32), np.full(1, 1.0)
     for start in range(0, len(score), LANES):
         total = spread(0.0)
-        for index in range(len(moved)):
-            values = evaluate(space.function, panels, start, points, moved[index])
+        for index in range(0, len(rows), 2):
+            other = min(index + 1, len(rows) - 1)
+            values, others = evaluate(
+                space.function, panels, start, points, (rows[index], rows[other])
+            )
             total = multiply_add(to_single(values), changes[index], total)
+            if other > index:
+                total = multiply_add(to_single(others), changes[other], total)
+            if slots[index] >= 0:
+                store(kept, slots[index] * len(score) + start, values)
+            if slots[other] >= 0:
+                store(kept, slots[other] * len(score) + start, others)
         store(score, start, load(score, start) - total)
 
 
 @kernel
-def _rescore_from_table(
-    table: np.ndarray, places: np.ndarray, moved: np.ndarray, changes: np.ndarray, score: np.ndarray
+def _rescore_from(
+    table: np.ndarray, places: np.ndarray, rows: np.ndarray, changes: np.ndarray, score: np.ndarray
 ) -> None:
-    """`_rescore`, to the last bit. Whole blocks of the table are cheaper to add than to pick from."""
+    """`_rescore`, to the last bit, from kernel values at hand.
+
+    Whole blocks of the table are cheaper to add up than to pick from.
+    """
     totals = aligned(table.shape[1])
     starts = np.empty(len(totals) // LANES, np.int64)
     needed = np.zeros(len(starts), np.bool_)
@@ -272,12 +141,12 @@ def _rescore_from_table(
             store(totals, block * LANES, spread(0.0))
             starts[count] = block * LANES
             count += 1
-    for first in range(0, len(moved), 8):  # few enough rows for the processor to read ahead
+    for first in range(0, len(rows), 8):  # few enough rows for the processor to read ahead
         for block in range(count):
             start = starts[block]
             total = load(totals, start)
-            for index in range(first, min(first + 8, len(moved))):
-                values = load(table, moved[index] * len(totals) + start)
+            for index in range(first, min(first + 8, len(rows))):
+                values = load(table, rows[index] * len(totals) + start)
                 total = multiply_add(values, changes[index], total)
             store(totals, start, total)
     for position in range(len(score)):
@@ -285,55 +154,100 @@ def _rescore_from_table(
 
 
 @kernel
+def _solve_part(
+    space: Space, rows: np.ndarray, members: np.ndarray, state: State, goal: Goal, cache: np.ndarray
+) -> tuple[np.ndarray, int]:
+    """Optimise the weights of `members` alone. Returns the change in each, and the steps taken."""
+    part, part_rows = new_state(len(members)), np.empty(len(members), np.int32)
+    for index, point in enumerate(members):
+        part_rows[index] = rows[point]
+        part.score[index], part.ceiling[index] = state.score[point], state.ceiling[point]
+        part.diagonal[index] = state.diagonal[point]
+        set_weight(part, index, state.weight[point], goal.cost)
+    steps = optimise(space, part_rows, part, goal, cache)
+    changes = np.empty(len(members))
+    for index, point in enumerate(members):
+        changes[index] = part.weight[index] - state.weight[point]
+        set_weight(state, point, part.weight[index], goal.cost)
+    return changes, steps
+
+
+@kernel
+def _sort_moves(
+    rows: np.ndarray, members: np.ndarray, changes: np.ndarray, state: State, slots: np.ndarray
+) -> tuple[_Moves, _Moves]:
+    """The moves whose kernel rows must be computed, and those whose rows are kept.
+
+    An unbounded point is likely to move again, so it gets a slot while `slots[-1]` remain.
+    """
+    size = len(members)
+    moved, by, kept_in = np.empty(size, np.int32), np.empty(size), np.empty(size, np.int32)
+    new, old = 0, size
+    for index, point in enumerate(members):
+        if changes[index] == 0:
+            continue
+        if slots[point] >= 0:
+            place = old = old - 1
+        else:
+            place, new = new, new + 1
+            if slots[-1] and is_unbounded(state, point):
+                slots[point] = slots[-1] = slots[-1] - 1
+        moved[place], by[place], kept_in[place] = rows[point], changes[index], slots[point]
+    return _Moves(moved[:new], by[:new], kept_in[:new]), _Moves(
+        moved[old:], by[old:], kept_in[old:]
+    )
+
+
+@kernel
 def _optimise_in_parts(
     space: Space, rows: np.ndarray, state: State, goal: Goal, cache: np.ndarray
 ) -> int:
-    tabled = len(space.table) > 0 and space.function.kind != LINEAR
+    """Slots are given out even if there is a table, so that sums keep their order."""
+    size, linear = len(state.score), space.function.kind == LINEAR
+    tabled = len(space.table) > 0 and not linear
     panels = pack(space.points, rows[:0] if tabled else rows)
-    places = _table_places(space, rows)
+    places = table_places(space, rows) if tabled else np.empty(size, np.uint32)
+    for position in range(0 if tabled else size):
+        places[position] = position
+    slots = np.full(size + 1, -1)
+    slots[-1] = 0 if linear else min(size, _MAX_CACHE // size)
+    kept = cache[(4 * _hands(size)) ** 2 :][: slots[-1] * size].reshape(slots[-1], size)
     members = np.empty(0, np.int64)
     steps = 0
     while steps < goal.max_steps:
-        gap = _most_extreme(state, np.float64(1))[0] + _most_extreme(state, np.float64(-1))[0]
+        gap = most_extreme(state, np.float64(1))[0] + most_extreme(state, np.float64(-1))[0]
         if not gap >= goal.tolerance:
             break
         members = _next_members(state, members)
-        part, moved = _new_state(len(members)), np.empty(len(members), np.int32)
-        for index, point in enumerate(members):
-            moved[index] = rows[point]
-            part.score[index], part.ceiling[index] = state.score[point], state.ceiling[point]
-            part.diagonal[index] = state.diagonal[point]
-            _set_weight(part, index, state.weight[point], goal.cost)
         # Half the tolerance, lest the last rounds each mend one pair and unsettle another.
         tolerance = max(goal.tolerance / 2, gap * _ROUND_GAIN)
         part_goal = Goal(goal.cost, tolerance, goal.max_steps - steps)
-        steps += _optimise(space, moved, part, part_goal, cache)
-        changes, count = np.empty(len(members)), 0
-        for index, point in enumerate(members):
-            if part.weight[index] != state.weight[point]:
-                moved[count], changes[count] = rows[point], part.weight[index] - state.weight[point]
-                _set_weight(state, point, part.weight[index], goal.cost)
-                count += 1
-        if count == 0:
-            break
+        changes, taken = _solve_part(space, rows, members, state, part_goal, cache)
+        steps += taken
+        new, old = _sort_moves(rows, members, changes, state, slots)
+        if len(new.rows) + len(old.rows) == 0:
+            return goal.max_steps  # rounding allows no further step
         if tabled:
-            _rescore_from_table(space.table, places, moved[:count], changes, state.score)
+            _rescore_from(space.table, places, new.rows, new.changes, state.score)
+            _rescore_from(space.table, places, old.rows, old.changes, state.score)
         else:
-            _rescore(space, panels, moved[:count], changes, state.score)
+            _rescore(space, panels, new, kept, state.score)
+            if len(old.rows):
+                _rescore_from(kept, places, old.slots, old.changes, state.score)
     return steps
 
 
 @kernel
 def _bias(state: State) -> float:
-    """The mean score of the unbounded points or, if there is none, the middle of what is allowed."""
+    """The mean score of the unbounded points or, with none, the middle of what is allowed."""
     total, count = 0.0, 0
     for point in range(len(state.score)):
-        if state.rise_bar[point] == 0 and state.fall_bar[point] == 0:
+        if is_unbounded(state, point):
             total += state.score[point]
             count += 1
     if count:
         return total / count
-    return (_most_extreme(state, np.float64(1))[0] - _most_extreme(state, np.float64(-1))[0]) / 2
+    return (most_extreme(state, np.float64(1))[0] - most_extreme(state, np.float64(-1))[0]) / 2
 
 
 @kernel
@@ -342,16 +256,16 @@ def solve(
 ) -> tuple[np.ndarray, float, bool]:
     """The weights and bias that part the first `positives` of `rows` from the others.
 
-    The flag tells whether the tolerance was reached. `cache` is room for `WHOLE`² kernel values.
+    The flag tells whether the tolerance was reached. `cache` holds `cache_size` float32 values.
     """
-    state = _new_state(len(rows))
+    state = new_state(len(rows))
     for point in range(len(rows)):
         state.score[point] = 1.0 if point < positives else -1.0
         state.ceiling[point] = goal.cost if point < positives else 0.0
         state.diagonal[point] = space.diagonal[rows[point]]
-        _set_weight(state, point, 0.0, goal.cost)
-    if len(rows) <= WHOLE:
-        steps = _optimise(space, rows, state, goal, cache)
+        set_weight(state, point, 0.0, goal.cost)
+    if len(rows) <= (_WHOLE_LINEAR if space.function.kind == LINEAR else WHOLE):
+        steps = optimise(space, rows, state, goal, cache)
     else:
         steps = _optimise_in_parts(space, rows, state, goal, cache)
     return state.weight, _bias(state), steps < goal.max_steps

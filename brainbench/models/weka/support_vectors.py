@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 from sklearn.exceptions import ConvergenceWarning
 
+from brainbench.compiled.simd import aligned_zeros
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
 from brainbench.models.base import Classifier
@@ -17,13 +18,15 @@ from brainbench.models.indicators import expand, indicator_bounds
 from brainbench.models.learner import Folds, Predictions, each_fold
 from brainbench.models.weka import _svm, _svm_kernel
 from brainbench.models.weka._svm import Machines
-from brainbench.models.weka._svm_kernel import LINEAR, KernelFunction
-from brainbench.models.weka._svm_solver import WHOLE, Goal, Space
+from brainbench.models.weka._svm_kernel import LINEAR, KernelFunction, Space
+from brainbench.models.weka._svm_solver import cache_size
+from brainbench.models.weka._svm_steps import Goal
 
 MAX_TABLE_BYTES = 700 * 2**20  # for the kernel values that folds share
 MAX_EXPANDED_VALUES = 2**28  # rows × columns, once nominal attributes are indicators
 MAX_STEPS = 10_000_000  # for one machine, or 100 a row if that is more; as in libsvm
 _FOLDS_WORTH_A_TABLE = 8
+_MAX_LINEAR_TABLE_ROWS = 2048
 
 Cost = Annotated[
     float, Field(gt=0, allow_inf_nan=False, description="Cost of a row inside the margin.")
@@ -45,7 +48,6 @@ class Preparation(NamedTuple):
 class Learned(NamedTuple):
     preparation: Preparation
     machines: Machines
-    points: np.ndarray
     levels: np.ndarray
     n_classes: int
 
@@ -72,26 +74,25 @@ class SupportVectorClassifier(Classifier):
         expanded = _expanded(dataset)
         preparation = self._preparation(expanded, rows, dataset.levels)
         space = _space(dataset, expanded, preparation, folds=1)
-        machines = self._train(space, dataset, rows)
-        points = space.points[machines.support]
-        machines = machines._replace(support=np.arange(len(points), dtype=np.int32))
-        return Learned(preparation, machines, points, dataset.levels, dataset.n_classes)
+        machines = self._train(space, dataset, rows, aligned_zeros(cache_size(len(rows))))
+        return Learned(preparation, machines, dataset.levels, dataset.n_classes)
 
     def answer(self, learned: Learned, X: np.ndarray) -> np.ndarray:
         fill, low, high, function = learned.preparation
         # Arrays mapped from disk are read-only, and numba would compile again for them.
-        fill, low, high, points, *machines = (
+        fill, low, high, *machines = (
             array if array.flags.writeable else np.array(array)
-            for array in (fill, low, high, learned.points, *learned.machines)
+            for array in (fill, low, high, *learned.machines)
         )
         queries = _svm.prepare(expand(X, learned.levels), fill, low, high)
-        votes = _svm.vote(Machines(*machines), function, points, queries)
+        votes = _svm.vote(Machines(*machines), function, queries)
         return self._probabilities(votes, learned.machines.classes, learned.n_classes)
 
     def predict_folds(self, dataset: Dataset, folds: Folds) -> Predictions:
         started = time.process_time()
         expanded = _expanded(dataset)
         splits = list(each_fold(folds))
+        cache = aligned_zeros(cache_size(len(expanded)))  # once, since fresh pages are dear
         answers = [np.empty(0)] * len(splits)
         fit_seconds, predict_seconds = np.zeros((2, len(splits)))
         groups = self._equally_prepared(expanded, [train for train, _, _ in splits], dataset.levels)
@@ -103,9 +104,9 @@ class SupportVectorClassifier(Classifier):
             for index in members:
                 train, test, _ = splits[index]
                 started = time.process_time()
-                machines = self._train(space, dataset, train)
+                machines = self._train(space, dataset, train, cache)
                 fitted = time.process_time()
-                votes = _svm.vote(machines, space.function, space.points, space.points[test])
+                votes = _svm.vote(machines, space.function, space.points[test])
                 answers[index] = self._probabilities(votes, machines.classes, dataset.n_classes)
                 fit_seconds[index] += shared + fitted - started
                 predict_seconds[index] = time.process_time() - fitted
@@ -133,16 +134,17 @@ class SupportVectorClassifier(Classifier):
             low[:], high[:] = 0, 1
         return Preparation(fill, low, high, self._function(int(used[-1]) + 1 if len(used) else 1))
 
-    def _train(self, space: Space, dataset: Dataset, rows: np.ndarray) -> Machines:
+    def _train(
+        self, space: Space, dataset: Dataset, rows: np.ndarray, cache: np.ndarray
+    ) -> Machines:
         if space.function.kind != _svm_kernel.RBF and not space.diagonal[rows].max() < 1e38:
             raise InputError(
                 "the values are so large that the SVM's kernel overflows. Set `scale: true`, "
                 "or lower `gamma` or `degree`."
             )
         goal = Goal(float(self.C), float(self.tolerance), max(MAX_STEPS, 100 * len(rows)))
-        machines, converged = _svm.train(
-            space, dataset.y, rows, dataset.n_classes, self.ranks_by_appearance, goal
-        )
+        groups = _svm.group_by_class(dataset.y, rows, dataset.n_classes, self.ranks_by_appearance)
+        machines, converged = _svm.train(space, groups, goal, cache)
         if not converged:
             warnings.warn(
                 f"the SVM stopped after {goal.max_steps:,} steps, short of its tolerance. "
@@ -190,7 +192,11 @@ def _expanded(dataset: Dataset) -> np.ndarray:
 
 def _table_fits(rows: int, function: KernelFunction) -> bool:
     """A large linear problem has a cheaper way than kernel rows."""
-    return rows <= 2 * WHOLE if function.kind == LINEAR else 4 * rows**2 <= MAX_TABLE_BYTES
+    return (
+        rows <= _MAX_LINEAR_TABLE_ROWS
+        if function.kind == LINEAR
+        else 4 * rows**2 <= MAX_TABLE_BYTES
+    )
 
 
 def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation, folds: int) -> Space:
@@ -205,6 +211,6 @@ def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation, fol
         columns = np.argsort(dataset.y, kind="stable")  # a machine reads two stretches of a row
         places = np.argsort(columns)
         shape = len(points), _svm_kernel.padded(len(points))
-        table = _svm_kernel.aligned(shape[0] * shape[1] // 2).view(np.float32).reshape(shape)
+        table = aligned_zeros(shape[0] * shape[1]).reshape(shape)
         _svm_kernel.fill_table(function, points, columns.astype(np.int32), table)
     return Space(points, function, _svm_kernel.diagonal(function, points), table, places)
