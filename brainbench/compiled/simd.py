@@ -123,6 +123,17 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def repeat(_: Any, vector: Any, like: Any) -> Any:
+    """`vector` over and over, in as many lanes as `like` has."""
+    lanes = _constant(_INT, [lane % vector.lanes for lane in range(like.lanes)])
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.shuffle_vector(args[0], args[0], lanes)
+
+    return like(vector, like), generate
+
+
+@intrinsic
 def fma(_: Any, factor: Any, other: Any, addend: Any) -> Any:
     """`factor * other + addend`, rounded once if the machine can."""
     return _lanewise((factor, other, addend), _fused)

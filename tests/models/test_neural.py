@@ -9,6 +9,7 @@ from brainbench.compiled.jit import kernel
 from brainbench.models.neural import narrow
 from brainbench.models.neural._basics import Schedule
 from brainbench.models.neural.first_layer import ByRow, Dense, Sparse, cheapest_form
+from brainbench.models.neural.lesson import Lesson, count_weights
 from brainbench.models.neural.network import Example, Trainer
 from tests.models import naive_mlp
 
@@ -81,3 +82,15 @@ def test_the_vector_logistic_is_as_exact_as_float32_allows():
     expected = expit(values.astype(np.float64).clip(-45, 45))
     apply_logistic(values)
     np.testing.assert_allclose(values, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("sizes", [[4, 3, 3], [1, 1, 1], [17, 19], [2, 35, 3], [5, 4, 17, 18]])
+def test_a_small_net_has_the_same_bits_in_a_lane_as_alone(sizes):
+    inputs, labels, _ = make_example(50, sizes, None)
+    start = np.random.default_rng(1).normal(0, 0.1, count_weights(np.array(sizes)))
+    alone, in_lane = (Lesson(inputs, labels, start.astype(np.float32)) for _ in range(2))
+    task = np.array(sizes), np.eye(sizes[-1], dtype=bool), Schedule(0.7, 0.6, 300, False)
+    narrow.train_alone(alone, *task)
+    narrow.train_in_lanes([in_lane], *task)
+    np.testing.assert_array_equal(alone.weights, in_lane.weights)
+    assert abs(alone.weights - start).max() > 1

@@ -1,16 +1,16 @@
-"""What both ways of training share: scaling, first weights, and a net's answers.
+"""What all ways of training share: scaling, first weights, and a net's answers.
 
 A net's weights are one float32 array. Layer after layer, it holds a matrix with a column for
 each unit: its bias, then a row for each unit or input below.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from brainbench.compiled.java_random import new_generator, next_real, shuffle
 from brainbench.compiled.jit import kernel
-from brainbench.compiled.simd import SATURATION
+from brainbench.compiled.simd import SATURATION, fma, load, store
 
 #: Added to each error and step, within a multiply-add that is needed anyway. No float32 weight
 #: feels it, and it keeps vanishing terms out of the denormals, which can be 100 times slower.
@@ -32,6 +32,16 @@ class Schedule(NamedTuple):
 def rate_in(schedule: Schedule, epoch: int) -> float:
     """The learning rate of an epoch, counted from 0."""
     return schedule.learning_rate / (epoch + 1) if schedule.decay else schedule.learning_rate
+
+
+@kernel(**INLINED)
+def take_step(memory: np.ndarray, link: int, latest: int, push: Any, momentum: float) -> Any:
+    """Move the weights at `link`, whose step is kept at `latest`, and return them as they were."""
+    weights = load(memory, link, push)
+    step = fma(momentum, load(memory, latest, push), push)
+    store(memory, link, weights + step)
+    store(memory, latest, step)
+    return weights
 
 
 @kernel

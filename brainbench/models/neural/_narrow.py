@@ -1,9 +1,9 @@
 """Backpropagation for sixteen small nets at once, each in a SIMD lane of its own.
 
-Offsets count floats, so neighbouring vectors are LANES apart. `links` holds, unit after unit, a
-weight and its latest step for the bias and each node below. `nodes` has three parts of one
-layout, in which each layer is a constant 1 and then its units: the values for the present row,
-those for the row before, and the errors (times the learning rate).
+Offsets count floats, so neighbouring vectors are LANES apart. `links` holds a vector for each
+weight, in the usual order, and then one for each weight's latest step. `nodes` has three parts of
+one layout, in which each layer is a constant 1 and then its units: the values for the present
+row, those for the row before, and the errors (times the learning rate).
 """
 
 from typing import Any
@@ -11,38 +11,63 @@ from typing import Any
 import numpy as np
 
 from brainbench.compiled.jit import kernel
-from brainbench.compiled.simd import LANES, bit, fma, item, load, logistic, store, zeros
+from brainbench.compiled.simd import LANES, bit, fma, item, load, logistic, repeat, store, zeros
 from brainbench.models.neural._basics import FLOOR, INLINED, Schedule, rate_in
 
 #: A row's last vector holds bits: the target of each output, and here whether the lane has a row.
 PRESENT_BIT = 30
-_LINK = 2 * LANES
+_TWO_VECTORS, _FOUR_VECTORS = 2 * LANES, 4 * LANES
 
 
 @kernel(**INLINED)
-def _forward(links: np.ndarray, nodes: np.ndarray, sizes: Any, parts: Any, pending: Any) -> None:
-    """Take the step that the row before left pending and, in the same pass, answer this row."""
-    now, before, errors = parts
-    present, momentum, floor = pending
-    link = below = 0
+def forward_units(links: np.ndarray, nodes: np.ndarray, span: Any, turn: Any, like: Any) -> None:
+    """Take the step that the row before left pending and, in the same pass, answer this row.
+
+    It serves as many neighbouring units as `like` has room for. `turn` holds the parts of `nodes`
+    and then, with a lane for each net, whether a step is pending, the momentum and the floor.
+    """
+    (link, stride), (node, stop, spacing), place = span
+    (now, before, errors), present = turn[0], repeat(turn[1], like)
+    momentum, floor = repeat(turn[2], like), repeat(turn[3], like)
+    steps = len(links) >> 1
+    error = load(nodes, errors + place, like)
+    total = like
+    while node < stop:
+        push = fma(error, repeat(load(nodes, before + node, turn[1]), like), floor)
+        step = fma(momentum, load(links, steps + link, like), push)
+        weight = fma(present, step, load(links, link, like))
+        store(links, link, weight)
+        store(links, steps + link, step)
+        total = fma(weight, repeat(load(nodes, now + node, turn[1]), like), total)
+        link, node = link + stride, node + spacing
+    store(nodes, now + place, logistic(total))
+
+
+@kernel(**INLINED)
+def _forward(links: np.ndarray, nodes: np.ndarray, sizes: np.ndarray, turn: Any) -> None:
+    start = below = 0
     for layer in range(1, len(sizes)):
-        first = below + (item(sizes, layer - 1) + 1) * LANES
-        for unit in range(item(sizes, layer)):
-            place = first + (unit + 1) * LANES
-            error = load(nodes, errors + place, floor)
-            total = zeros(LANES)
-            node = below
-            while node < first:
-                push = fma(error, load(nodes, before + node, floor), floor)
-                step = fma(momentum, load(links, link + LANES, floor), push)
-                weight = fma(present, step, load(links, link, floor))
-                store(links, link, weight)
-                store(links, link + LANES, step)
-                total = fma(weight, load(nodes, now + node, floor), total)
-                link += _LINK
-                node += LANES
-            store(nodes, now + place, logistic(total))
-        below = first
+        count, width = item(sizes, layer - 1) + 1, item(sizes, layer) * LANES
+        stop = below + count * LANES
+        done = 0
+        while done < width:
+            span = (start + done, width), (below, stop, LANES), stop + LANES + done
+            if width - done >= _FOUR_VECTORS:
+                forward_units(links, nodes, span, turn, zeros(_FOUR_VECTORS))
+                done += _FOUR_VECTORS
+            elif width - done >= _TWO_VECTORS:
+                forward_units(links, nodes, span, turn, zeros(_TWO_VECTORS))
+                done += _TWO_VECTORS
+            else:
+                forward_units(links, nodes, span, turn, zeros(LANES))
+                done += LANES
+        start, below = start + count * width, stop
+
+
+@kernel(**INLINED)
+def set_error(nodes: np.ndarray, parts: Any, place: int, blame: Any, floor: Any) -> None:
+    value = load(nodes, parts[0] + place, floor)
+    store(nodes, parts[2] + place, fma(blame, value * (1 - value), floor))
 
 
 @kernel(**INLINED)
@@ -52,24 +77,28 @@ def _backward(links: np.ndarray, nodes: np.ndarray, sizes: Any, parts: Any, less
     units = item(sizes, len(sizes) - 1)
     above = len(nodes) // 3 - units * LANES
     for unit in range(units):
-        value = load(nodes, now + above + unit * LANES, floor)
-        miss = (bit(targets, unit) - value) * rate
-        store(nodes, errors + above + unit * LANES, fma(miss, value * (1 - value), floor))
-    start = len(links)
+        place = above + unit * LANES
+        set_error(
+            nodes, parts, place, (bit(targets, unit) - load(nodes, now + place, rate)) * rate, floor
+        )
+    start = len(links) >> 1
     for layer in range(len(sizes) - 2, 0, -1):
-        units, units_above = item(sizes, layer), item(sizes, layer + 1)
+        units, width = item(sizes, layer), item(sizes, layer + 1) * LANES
         first = above - (units + 1) * LANES
-        stride = (units + 1) * _LINK
-        start -= units_above * stride
-        for unit in range(units):
-            blame = floor
-            link, node = start + (unit + 1) * _LINK, errors + above
-            while node < errors + above + units_above * LANES:
-                blame = fma(load(nodes, node, floor), load(links, link, floor), blame)
-                link += stride
+        start -= (units + 1) * width
+        unit = 0
+        while unit < units:  # two at a time, so that neither sum waits for its last term
+            other = min(unit + 1, units - 1)
+            blame = others_blame = floor
+            link, others_link, node = start + (unit + 1) * width, start + (other + 1) * width, 0
+            while node < width:
+                error = load(nodes, errors + above + node, floor)
+                blame = fma(error, load(links, link + node, floor), blame)
+                others_blame = fma(error, load(links, others_link + node, floor), others_blame)
                 node += LANES
-            value = load(nodes, now + first + unit * LANES, floor)
-            store(nodes, errors + first + unit * LANES, fma(blame, value * (1 - value), floor))
+            set_error(nodes, parts, first + unit * LANES, blame, floor)
+            set_error(nodes, parts, first + other * LANES, others_blame, floor)
+            unit += 2
         above = first
 
 
@@ -86,8 +115,8 @@ def train(
         start = row * (inputs + 1) * LANES
         for column in range(inputs):
             store(nodes, now + (column + 1) * LANES, load(rows, start + column * LANES, present))
-        pending = present, fma(present, schedule.momentum, 1 - present), present * FLOOR
-        _forward(links, nodes, sizes, (now, before, errors), pending)
+        momentum = fma(present, schedule.momentum, 1 - present)
+        _forward(links, nodes, sizes, ((now, before, errors), present, momentum, present * FLOOR))
         targets = load(rows, start + inputs * LANES, present)
         present = bit(targets, PRESENT_BIT)
         lesson = targets, present * rate_in(schedule, epoch), present * FLOOR

@@ -1,4 +1,4 @@
-"""Backpropagation with a unit in each SIMD lane. A few nets take turns, to hide each other's waits.
+"""Backpropagation with a unit in each SIMD lane. A few nets take turns, to hide their waits.
 
 Each net has one row of `memory`. The first layer is a table and a history of its errors, as
 `first_layer` explains. A later layer holds, for each vector of nodes below, a weight vector and
@@ -11,7 +11,7 @@ import numpy as np
 
 from brainbench.compiled.jit import kernel
 from brainbench.compiled.simd import LANES, fma, item, load, logistic, put_totals, store, zeros
-from brainbench.models.neural._basics import FLOOR, INLINED, Schedule, rate_in
+from brainbench.models.neural._basics import FLOOR, INLINED, Schedule, rate_in, take_step
 
 #: A layer's sizes, then where its parts start in a net's memory.
 LAYER = np.dtype(
@@ -21,7 +21,7 @@ LAYER = np.dtype(
     ]
 )
 LINK = 2 * LANES
-_TWO_VECTORS, _THREE_VECTORS = 2 * LANES, 3 * LANES
+_TWO_VECTORS, _FOUR_VECTORS = 2 * LANES, 4 * LANES
 
 
 class Rows(NamedTuple):
@@ -95,20 +95,20 @@ def _first_units(memory: np.ndarray, first: Any, rows: Rows, turn: Any, like: An
 
 @kernel(**INLINED)
 def _first_layer(memory: np.ndarray, first: Any, rows: Rows, turn: Any) -> None:
-    """Take the units two or three vectors at a time, which share each factor that is loaded."""
+    """Take the units up to four vectors at a time, which share each factor that is loaded."""
     start, oldest, pair, gain = turn
     left = first.width
     while left:
         turn = start + first.width - left, oldest, pair, gain
-        if left == LANES:
-            _first_units(memory, first, rows, turn, zeros(LANES))
-            left = 0
-        elif left in (_TWO_VECTORS, 2 * _TWO_VECTORS):
+        if left >= _FOUR_VECTORS:
+            _first_units(memory, first, rows, turn, zeros(_FOUR_VECTORS))
+            left -= _FOUR_VECTORS
+        elif left >= _TWO_VECTORS:
             _first_units(memory, first, rows, turn, zeros(_TWO_VECTORS))
             left -= _TWO_VECTORS
         else:
-            _first_units(memory, first, rows, turn, zeros(_THREE_VECTORS))
-            left -= _THREE_VECTORS
+            _first_units(memory, first, rows, turn, zeros(LANES))
+            left -= LANES
 
 
 @kernel(**INLINED)
@@ -138,12 +138,7 @@ def _forward(memory: np.ndarray, start: int, below: Any, layer: Any) -> None:
 
 @kernel(**INLINED)
 def _step(memory: np.ndarray, link: int, push: Any, momentum: float) -> Any:
-    """Move a vector of weights, and return them as they were."""
-    weights = load(memory, link, push)
-    step = fma(momentum, load(memory, link + LANES, push), push)
-    store(memory, link, weights + step)
-    store(memory, link + LANES, step)
-    return weights
+    return take_step(memory, link, link + LANES, push, momentum)
 
 
 @kernel(**INLINED)

@@ -1,11 +1,11 @@
-"""Training small nets, one in each SIMD lane."""
+"""Training small nets, one in each SIMD lane or, if there are few, one after another."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from brainbench.compiled.simd import LANES, aligned_zeros
-from brainbench.models.neural import _narrow
+from brainbench.models.neural import _alone, _narrow
 from brainbench.models.neural._basics import Schedule
 from brainbench.models.neural.lesson import Lesson, count_weights, layers_of
 
@@ -21,19 +21,56 @@ def train(
     lessons: Sequence[Lesson], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
 ) -> None:
     """Train up to LANES nets. `targets` has the wanted outputs, 0 or 1, for each class."""
-    places = np.arange(count_weights(sizes))
-    by_unit = np.concatenate([layer.T.ravel() for layer in layers_of(places, sizes)])
-    links = aligned_zeros(len(by_unit) * 2 * LANES)
-    weights = links.reshape(-1, 2, LANES)[:, 0]
+    # Rough nanoseconds a row. Both ways give the same bits.
+    if len(lessons) * (40 + 2 * sizes.sum()) < 35 + 1.2 * count_weights(sizes):
+        for lesson in lessons:
+            train_alone(lesson, sizes, targets, schedule)
+    else:
+        train_in_lanes(lessons, sizes, targets, schedule)
+
+
+def train_in_lanes(
+    lessons: Sequence[Lesson], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
+) -> None:
+    links = aligned_zeros(2 * count_weights(sizes) * LANES)
+    weights = links.reshape(2, -1, LANES)[0]
     longest = max(len(lesson.labels) for lesson in lessons)
     rows = aligned_zeros(longest * (sizes[0] + 1) * LANES).reshape(longest, -1, LANES)
     bits = targets.astype(np.int32) @ (1 << np.arange(sizes[-1])) | 1 << _narrow.PRESENT_BIT
     for lane, (inputs, labels, start) in enumerate(lessons):
-        weights[:, lane] = start[by_unit]
+        weights[:, lane] = start
         rows[: len(labels), :-1, lane] = inputs
         rows.view(np.int32)[: len(labels), -1, lane] = bits[labels]
     nodes = aligned_zeros(3 * (sizes + 1).sum() * LANES)
     nodes.reshape(3, -1, LANES)[:2] = 1
     _narrow.train(links, nodes, sizes, rows, schedule)
     for lane, lesson in enumerate(lessons):
-        lesson.weights[by_unit] = weights[:, lane]
+        lesson.weights[:] = weights[:, lane]
+
+
+def train_alone(lesson: Lesson, sizes: np.ndarray, targets: np.ndarray, schedule: Schedule) -> None:
+    widths = sizes + -sizes % LANES
+    matrices = layers_of(lesson.weights, sizes)
+    links, forward = _with_padding(matrices)
+    mirror, _ = _with_padding([matrix[1:].T for matrix in matrices[1:]])
+    rows = aligned_zeros(len(lesson.labels) * (widths[0] + widths[-1]))
+    rows = rows.reshape(len(lesson.labels), -1)
+    rows[:, : sizes[0]] = lesson.inputs
+    rows[:, widths[0] : widths[0] + sizes[-1]] = targets[lesson.labels]
+    nodes = aligned_zeros(3 * (widths + LANES).sum())
+    nodes.reshape(3, -1)[:2] = 1
+    _alone.train((links, mirror), nodes, sizes, rows, schedule)
+    for matrix, trained in zip(matrices, forward, strict=True):
+        matrix[:] = trained
+
+
+def _with_padding(matrices: Sequence[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The matrices with rows of whole vectors and then room for their steps, and a view of each."""
+    shapes = [(len(each), each.shape[1] + -each.shape[1] % LANES) for each in matrices]
+    memory = aligned_zeros(2 * sum(rows * width for rows, width in shapes))
+    views, start = [], 0
+    for matrix, (rows, width) in zip(matrices, shapes, strict=True):
+        views.append(memory[start:][: rows * width].reshape(rows, -1)[:, : matrix.shape[1]])
+        views[-1][:] = matrix
+        start += rows * width
+    return memory, views

@@ -78,13 +78,16 @@ class Trainer(NamedTuple):
 
     def seconds_per_net(self, rows: float, inputs_in_use: float) -> float:
         """Roughly, in a full batch. Of an attribute's indicators, one is in use."""
+        weights = count_weights(self.sizes)
         if narrow.suits(self.sizes):
-            nanoseconds = 3 + 0.05 * count_weights(self.sizes)
+            nanoseconds = 2 + 0.08 * weights
         else:
             vectors = -(-self.sizes[1:] // LANES)
             slots = min(self.sizes[0], 1.7 * inputs_in_use + 16, 0.7 * rows + 4) + 8
-            nanoseconds = 15 + 0.35 * slots * vectors[0] + vectors[:-1] @ self.sizes[2:]
-        return 1e-9 * float(nanoseconds * rows * self.schedule.epochs + 10 * count_weights(self.sizes))
+            nanoseconds = (
+                25 + 0.37 * slots * vectors[0] + 1.4 * float(vectors[:-1] @ self.sizes[2:])
+            )
+        return 1e-4 + 1e-9 * float(nanoseconds * rows * self.schedule.epochs + 12 * weights)
 
     def _start(self, example: Example) -> Lesson:
         order = np.arange(len(example.labels), dtype=np.int32)
@@ -98,6 +101,6 @@ def load_kernels() -> None:
     """Compile every kernel at once, so that a later dataset of another shape waits for none."""
     X, rows = np.zeros((1, 1)), np.zeros(1, np.int32)
     inputs = scale(X, rows, find_ranges(X, rows))
-    for hidden in (1, 400):
+    for hidden, nets in ((1, 1), (1, LANES), (400, 1)):
         trainer = Trainer(layer_sizes(1, hidden, 1), np.eye(1), Schedule(0.1, 0.1, 1, False))
-        trainer.train([Example(inputs, rows, 0)])[0].respond(inputs)
+        trainer.train([Example(inputs, rows, 0)] * nets)[0].respond(inputs)

@@ -13,7 +13,7 @@ from brainbench.models.neural.lesson import Lesson, layers_of
 
 #: The bias of the padding units. They never fire, and so never learn.
 _SILENT = -1e4
-_CACHE_BYTES = 44_000
+_CACHE_BYTES = 60_000
 _MOST_TURNS = 4
 
 
@@ -22,7 +22,7 @@ def _rounded_up(count: int, multiple: int) -> int:
 
 
 def nets_per_batch(sizes: np.ndarray) -> int:
-    """Nets gain from taking turns while they all stay in the first-level cache."""
+    """Nets gain from taking turns while they nearly all stay in the first-level cache."""
     return max(1, min(_MOST_TURNS, _CACHE_BYTES // (4 * _Layout(sizes, sizes[0], 10).size)))
 
 
