@@ -102,11 +102,13 @@ def train_routing(
 ) -> None:
     """Train a set of routing weights on top of `earlier`, and leave their product in `routings`.
 
-    With one routing, the loss is its distance. With several, it is the cross-entropy of a softmax
-    over the distances, plus `contrast[1]` times the own class's. The softmax's sharpness is
-    `contrast[0]` times the exponential of one more value of `adam`, which follows the weights.
+    The loss is the cross-entropy of a softmax over the classes' distances, plus the own class's
+    scaled distance times `fidelity`. With one routing only the latter is left. The softmax's
+    sharpness is learned from the cross-entropy alone: its logarithm over `first_sharpness` follows
+    the routing weights in `adam`.
     """
     batch, trace, signals = work
+    first_sharpness, fidelity = contrast
     passes, size = lessons.chosen.shape[1], routings.shape[1]
     _stack(earlier, adam.values, routings)
     for step in range(len(lessons.rows)):
@@ -116,8 +118,8 @@ def train_routing(
             for index in range(passes):
                 mask = _mask(lessons, step, index)
                 complete(network, routings[label], mask, batch, trace, label * passes + index)
-        sharpness = contrast[0] * math.exp(adam.values[routings.size])
-        adam.gradient[routings.size] = _pull(lessons, step, sharpness, contrast[1], trace, signals)
+        sharpness = first_sharpness * math.exp(adam.values[routings.size])
+        adam.gradient[routings.size] = _pull(lessons, step, sharpness, fidelity, trace, signals)
         for label in range(len(routings)):
             _routing_gradient(network, routings[label], lessons, step, label, work)
             for index in range(size):

@@ -142,7 +142,9 @@ class ImplicitMemory(Classifier):
         width = indicator_bounds(np.minimum(dataset.levels, MOST_VALUES))[-1]
         steps = recipe.steps_for(int(rows) + 1)
         passes = LANES * steps * (2 * recipe.passes + 1) + self.masks * rows / 9
-        return 2e-3 + 2e-11 * passes * dataset.n_classes * recipe.hidden * (width + recipe.hidden)
+        return 1.5e-3 + 1.3e-11 * passes * dataset.n_classes * recipe.hidden * (
+            width + recipe.hidden
+        )
 
     def _recipe(self) -> Recipe:
         recipe = TABLES if self.image_shape is None else IMAGES
