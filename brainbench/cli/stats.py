@@ -33,8 +33,11 @@ import click
 @click.option("--unpaired", is_flag=True, help="One-way ANOVA and Tukey, to reproduce a paper.")
 @click.option("--nemenyi", is_flag=True, help="Compare mean ranks in place of Wilcoxon's test.")
 @click.option("--keep-duplicates", is_flag=True, help="Count each copy of a duplicate dataset.")
+@click.option("--arff", is_flag=True, help="Also export the folds for Weka's Experimenter.")
 @click.option("--full", is_flag=True, help="Print every metric's tables, however large.")
-def command(paths: tuple[Path, ...], out: Path | None, full: bool, **options: Any) -> None:
+def command(
+    paths: tuple[Path, ...], out: Path | None, arff: bool, full: bool, **options: Any
+) -> None:
     """Test which models differ, and write the report.
 
     PATH is a result folder, a table (CSV, Excel) or a result file of Weka's Experimenter.
@@ -55,7 +58,7 @@ def command(paths: tuple[Path, ...], out: Path | None, full: bool, **options: An
         folder = out or _default_folder(sources)
         if out and len(studies) > 1:
             folder = out / sources[0].name
-        write_report(comparison, folder, sources)
+        write_report(comparison, folder, sources, arff)
         click.echo(report_text(comparison, shutil.get_terminal_size().columns, full))
         click.echo(f"\nThe whole report: {printable(str(folder / 'index.html'))}")
         if sources is not studies[-1]:

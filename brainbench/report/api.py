@@ -22,6 +22,7 @@ def compare(
     unpaired: bool = False,
     nemenyi: bool = False,
     keep_duplicates: bool = False,
+    arff: bool = False,
     out: str | os.PathLike[str] | None = None,
 ) -> Comparison:
     """Compare the models in result folders, tables or DataFrames, joined into one study.
@@ -50,5 +51,5 @@ def compare(
         from brainbench.report.folder import write_report  # matplotlib is slow to import
 
         paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-        write_report(comparison, Path(out), paths)
+        write_report(comparison, Path(out), paths, arff)
     return comparison

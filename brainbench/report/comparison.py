@@ -15,6 +15,7 @@ from brainbench.store.results import CELL, Results
 from brainbench.store.study import MissingPolicy
 
 TIMES = ["fit_seconds", "predict_seconds"]
+MOST_MODELS = 200  # every pair is tested and listed
 
 
 @dataclass(frozen=True)
@@ -54,16 +55,12 @@ class Comparison:
     results: Results
     settings: Settings
     selection: Selection
+    base: str  # what the marks compare with: the control, or else the first model, as in Weka
     metrics: dict[str, MetricComparison]
 
     @property
     def headline(self) -> MetricComparison:
         return self.metrics[self.settings.metric]
-
-    @property
-    def base(self) -> str:
-        """The model that the marks compare with: the control, or else the first, as in Weka."""
-        return self.settings.procedure.control or (self.selection.models or self.results.models)[0]
 
     @property
     def reference(self) -> str:
@@ -93,9 +90,16 @@ def build_comparison(results: Results, settings: Settings) -> Comparison:
             f"--metric: {results.name} has no {settings.metric!r}. "
             + suggest(settings.metric, results.metrics)
         )
+    if len(results.models) > MOST_MODELS:
+        raise InputError(
+            f"{results.name} has {len(results.models):,} models, and a report compares at most "
+            f"{MOST_MODELS}. Report a part of them or, if a table's columns are datasets, head "
+            "its first column 'model'."
+        )
     selection = _select(results, settings)
     _check_control(results, selection, settings.procedure.control)
-    folds = compare_folds(results, settings.procedure.alpha)
+    base = settings.procedure.control or (selection.models or results.models)[0]
+    folds = compare_folds(results, base, settings.procedure.alpha)
     cells = results.scores.groupby(CELL, sort=False)
     grid = pd.MultiIndex.from_product([results.datasets, results.models], names=CELL)
 
@@ -103,13 +107,14 @@ def build_comparison(results: Results, settings: Settings) -> Comparison:
         square = values.reindex(grid).to_numpy(float).reshape(-1, len(results.models))
         return pd.DataFrame(square, pd.Index(results.datasets, name="dataset"), results.models)
 
+    sizes = cells.size()
+    finished = table(sizes).notna()
     metrics = {}
     for name, metric in results.metrics.items():
         means, deviations = table(cells[name].mean()), table(cells[name].std())
         if f"{name}_sd" in results.scores:
             deviations = deviations.fillna(table(cells[f"{name}_sd"].first()))
-        partly = int(cells[name].count().between(1, cells.size() - 1).sum())
-        finished = table(cells.size()).notna()
+        partly = int(cells[name].count().between(1, sizes - 1).sum())
         undefined = (means.isna() & finished).loc[list(selection.datasets), list(selection.models)]
         counted = means.loc[undefined.index[~undefined.any(axis=1)], undefined.columns]
         tests = None
@@ -119,7 +124,7 @@ def build_comparison(results: Results, settings: Settings) -> Comparison:
         metrics[name] = MetricComparison(
             metric, means, deviations, partly, counted, tests, folds[name]
         )
-    return Comparison(results, settings, selection, metrics)
+    return Comparison(results, settings, selection, base, metrics)
 
 
 def _select(results: Results, settings: Settings) -> Selection:
@@ -142,7 +147,7 @@ def _select(results: Results, settings: Settings) -> Selection:
 
 
 def _duplicates(results: Results, datasets: tuple[str, ...]) -> dict[str, str]:
-    """Equal content or a declared `same_as` makes twins. The original, or else the first, counts."""
+    """Equal content or a declared `same_as` makes twins. The original, or the first, counts."""
     records = [record for name, record in results.dataset_records.items() if name in datasets]
     counted_by_key: dict[tuple[str, str], str] = {}
     duplicates = {}

@@ -9,24 +9,30 @@ from brainbench.report.comparison import Comparison
 from brainbench.report.contents import gather
 from brainbench.report.formats import html, latex, markdown, record, spreadsheet
 from brainbench.report.score_tables import cells_frame
-from brainbench.store.weka_export import can_export, experimenter_arff
+from brainbench.store.weka_export import experimenter_arff
 
 #: Lists what the last report wrote, so that the next can remove what is stale and nothing else.
 _LISTING = ".report-files"
 
 
-def write_report(comparison: Comparison, folder: Path, sources: Sequence[Path] = ()) -> None:
+def write_report(
+    comparison: Comparison, folder: Path, sources: Sequence[Path], arff: bool = False
+) -> None:
     """Replace the report in `folder`. The files in `sources` are never touched."""
-    files = {folder / name: content for name, content in _files(comparison)}
+    files = {folder / name: content for name, content in _files(comparison, arff)}
     protected = {path.resolve() for path in sources}
     if clash := next((path for path in files if path.resolve() in protected), None):
         raise InputError(
             f"{clash}: the report would overwrite its own input. Choose another --out."
         )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}. Give another --out.") from None
     listing = folder / _LISTING
     earlier = set(listing.read_text("utf-8").splitlines()) if listing.exists() else set()
     for path, content in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
         with replacing(path) as draft:
             draft.write_bytes(content if isinstance(content, bytes) else content.encode())
     for pattern in ("*.*", "tables/*", "figures/*"):
@@ -38,7 +44,9 @@ def write_report(comparison: Comparison, folder: Path, sources: Sequence[Path] =
         draft.write_text("".join(f"{path.relative_to(folder).as_posix()}\n" for path in files))
 
 
-def _files(comparison: Comparison) -> Iterator[tuple[str, str | bytes]]:
+def _files(comparison: Comparison, arff: bool) -> Iterator[tuple[str, str | bytes]]:
+    if arff:
+        yield "weka-results.arff", experimenter_arff(comparison.results)
     contents = gather(comparison)
     in_markdown = {table.name: markdown.table_markdown(table) for table in contents.tables}
     for table in contents.tables:
@@ -49,8 +57,6 @@ def _files(comparison: Comparison) -> Iterator[tuple[str, str | bytes]]:
     for picture in contents.pictures:
         yield f"figures/{picture.name}.svg", picture.svg
         yield f"figures/{picture.name}.pdf", picture.pdf
-    if can_export(comparison.results):
-        yield "weka-results.arff", experimenter_arff(comparison.results)
     yield "methods.tex", latex.paragraph_latex(contents.methods) + "\n"
     yield "report.tex", latex.report_latex(contents)
     yield "report.md", markdown.report_markdown(contents, in_markdown)

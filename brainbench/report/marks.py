@@ -1,59 +1,85 @@
 """Tests within each dataset: the marks in the tables, and Weka's ranking by significant wins."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from brainbench.stats.resampled import corrected_t_tests
-from brainbench.store.results import PLACE, Results
+from brainbench.store.results import PLACE, SIZES, Results
 
 
 @dataclass(frozen=True)
 class FoldComparison:
-    """Arrays of datasets × models × models. Entry (dataset, a, b) is about a − b."""
-
-    t: np.ndarray  # NaN where the two are not known to share two or more folds
+    #: Datasets × models × models: whether the two are known to share two or more folds.
+    paired: np.ndarray
+    #: Likewise: 1 where the first is significantly better, -1 where it is worse, else 0.
+    outcomes: np.ndarray
+    #: Datasets × models: each model less the base model; NaN where they are not paired.
+    t: np.ndarray
     p: np.ndarray
-    outcomes: np.ndarray  # 1 where a is significantly better, -1 where it is worse, else 0
 
     @property
     def tested(self) -> bool:
+        """Whether any model was tested against the base."""
         return not np.isnan(self.p).all()
 
 
-def compare_folds(results: Results, alpha: float) -> dict[str, FoldComparison]:
-    names, models = list(results.metrics), pd.Index(results.models)
-    shape = (len(names), len(results.datasets), len(models), len(models))
-    t, p = np.full(shape, np.nan), np.full(shape, np.nan)
-    paired = results.scores[results.scores["pairing"] != ""]
-    values = paired[names].to_numpy(float)
-    columns = models.get_indexer(paired["model"])
-    places = paired.groupby(PLACE).ngroup().to_numpy()
-    sizes = paired[["train_rows", "test_rows", "fold"]].to_numpy(float)
-    position = {name: index for index, name in enumerate(results.datasets)}
-    for (dataset, _), rows in paired.groupby(["dataset", "pairing"]).indices.items():
-        present, model_codes = np.unique(columns[rows], return_inverse=True)
-        _, fold_codes = np.unique(places[rows], return_inverse=True)
-        scores = np.full((len(names), len(present), fold_codes.max() + 1), np.nan)
-        scores[:, model_codes, fold_codes] = values[rows].T
-        ratio = _test_to_train(sizes[rows])
-        if ratio is None:
-            continue
-        block = np.ix_(present, present)
-        for index, metric_scores in enumerate(scores):
-            tests = corrected_t_tests(metric_scores, ratio)
-            t[index, position[dataset]][block] = tests.t
-            p[index, position[dataset]][block] = tests.p
-    itself = np.arange(len(models))
-    t[..., itself, itself] = p[..., itself, itself] = np.nan
-    higher = np.where(p < alpha, np.sign(t), 0).astype(np.int8)
-    return {
+class _Group(NamedTuple):
+    """Cells of one dataset that had the same folds."""
+
+    dataset: int
+    models: np.ndarray
+    scores: np.ndarray  # metrics × models × folds
+    test_to_train: float
+
+
+def compare_folds(results: Results, base: str, alpha: float) -> dict[str, FoldComparison]:
+    cells = (len(results.datasets), len(results.models))
+    pairs = (*cells, len(results.models))
+    base_column = results.models.index(base)
+    compared = {
         name: FoldComparison(
-            t[index], p[index], higher[index] * (1 if metric.higher_is_better else -1)
+            np.zeros(pairs, bool),
+            np.zeros(pairs, np.int8),
+            np.full(cells, np.nan),
+            np.full(cells, np.nan),
         )
-        for index, (name, metric) in enumerate(results.metrics.items())
+        for name in results.metrics
     }
+    for group in _groups(results):
+        block = np.ix_([group.dataset], group.models, group.models)
+        for metric, scores in zip(results.metrics.values(), group.scores, strict=True):
+            folds = compared[metric.name]
+            _, t, p = corrected_t_tests(scores, group.test_to_train)
+            np.fill_diagonal(t, np.nan)
+            np.fill_diagonal(p, np.nan)
+            folds.paired[block] = ~np.isnan(p)
+            folds.outcomes[block] = np.where(
+                p < alpha, np.sign(t if metric.higher_is_better else -t), 0
+            )
+            for column in np.flatnonzero(group.models == base_column):
+                folds.t[group.dataset, group.models] = t[:, column]
+                folds.p[group.dataset, group.models] = p[:, column]
+    return compared
+
+
+def _groups(results: Results) -> Iterator[_Group]:
+    folds = results.scores[results.scores["pairing"] != ""]
+    values = folds[list(results.metrics)].to_numpy(float)
+    models = pd.Index(results.models).get_indexer(folds["model"])
+    places = folds.groupby(PLACE).ngroup().to_numpy()
+    sizes = folds[[*SIZES, "fold"]].to_numpy(float)
+    position = {name: index for index, name in enumerate(results.datasets)}
+    for (dataset, _), rows in folds.groupby(["dataset", "pairing"]).indices.items():
+        present, model_codes = np.unique(models[rows], return_inverse=True)
+        _, fold_codes = np.unique(places[rows], return_inverse=True)
+        scores = np.full((len(results.metrics), len(present), fold_codes.max() + 1), np.nan)
+        scores[:, model_codes, fold_codes] = values[rows].T
+        if ratio := _test_to_train(sizes[rows]):
+            yield _Group(position[dataset], present, scores, ratio)
 
 
 def _test_to_train(sizes: np.ndarray) -> float | None:

@@ -111,7 +111,7 @@ def _metric_footer(comparison: Comparison, compared: MetricComparison) -> list[l
         base = models.index(comparison.base)
         tallies = [Cell("v / neither / *")]
         for column in range(len(models)):
-            tested = counted & ~np.isnan(compared.folds.p[:, column, base])
+            tested = counted & compared.folds.paired[:, column, base]
             outcomes = compared.folds.outcomes[tested, column, base]
             tally = "/".join(str((outcomes == outcome).sum()) for outcome in MARKS)
             tallies.append(Cell(tally if tested.any() else NO_NUMBER))
@@ -142,14 +142,13 @@ def _metric_notes(comparison: Comparison, compared: MetricComparison) -> list[st
 def cells_frame(comparison: Comparison) -> pd.DataFrame:
     """A row a cell: each metric's mean, its deviation, and its test against the base model."""
     results = comparison.results
-    base = results.models.index(comparison.base)
     columns = {}
     for name, compared in comparison.metrics.items():
         columns[name] = compared.means.to_numpy().ravel()
         columns[f"{name}_sd"] = compared.deviations.to_numpy().ravel()
         if compared.folds.tested:
-            columns[f"{name}_t"] = compared.folds.t[:, :, base].ravel()
-            columns[f"{name}_p"] = compared.folds.p[:, :, base].ravel()
+            columns[f"{name}_t"] = compared.folds.t.ravel()
+            columns[f"{name}_p"] = compared.folds.p.ravel()
     index = pd.MultiIndex.from_product([results.datasets, results.models], names=CELL)
     return pd.DataFrame(columns, index).reset_index()
 

@@ -27,7 +27,10 @@ def omnibus_table(comparison: Comparison) -> Table:
             continue
         ranks, anova = tests.friedman, tests.anova
         refined = ranks.iman_davenport if ranks else None
-        optional = (ranks.permutation_p if ranks else None, anova and anova.greenhouse_geisser_p)
+        optional = (
+            ranks.permutation_p if ranks else None,
+            anova.greenhouse_geisser_p if anova else None,
+        )
         exact, corrected = (_EMPTY if p is None else p_cell(p, alpha) for p in optional)
         rows.append(
             [
@@ -168,7 +171,7 @@ def significant_wins(comparison: Comparison, compared: MetricComparison) -> pd.D
     models = compared.means.columns.get_indexer(selection.models)
     block = np.ix_(datasets, models, models)
     # Only where all pair up: a model that does not would rank as one that never wins or loses.
-    paired = np.isnan(compared.folds.p[block]).sum(axis=(1, 2)) == len(models)
+    paired = compared.folds.paired[block].sum(axis=(1, 2)) == len(models) * (len(models) - 1)
     outcomes = compared.folds.outcomes[block][paired]
     wins, losses = (outcomes > 0).sum(axis=(0, 2)), (outcomes < 0).sum(axis=(0, 2))
     columns = {"lead": wins - losses, "wins": wins, "losses": losses, "datasets": paired.sum()}

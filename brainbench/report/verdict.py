@@ -90,7 +90,7 @@ def _standing(comparison: Comparison, outcomes: dict[str, int], test: str) -> st
         0: "is not shown to differ from",
     }
     clauses = [
-        f"{phrase} {listing(models)}"
+        f"{phrase} {listing(models, last='and' if outcome else 'or')}"
         for outcome, phrase in phrases.items()
         if (models := [model for model in outcomes if outcomes[model] == outcome])
     ]
@@ -126,7 +126,7 @@ def _one_dataset(comparison: Comparison) -> list[str]:
     outcomes = {
         model: int(compared.folds.outcomes[row][models.index(model)])
         for model in comparison.summary.index
-        if compared.folds.p[row][models.index(model)] >= 0  # NaN if the two were not tested
+        if compared.folds.paired[row][models.index(model)]
     }
     if outcomes:
         sentences.append(_standing(comparison, outcomes, "corrected resampled t-test"))

@@ -19,7 +19,7 @@ class FoldTests(NamedTuple):
 def corrected_t_tests(scores: np.ndarray, test_to_train: float) -> FoldTests:
     """Test all pairs of rows of `scores`, models × the same folds, on the folds that both define.
 
-    Training sets overlap, so the variance of the mean is (1/folds + test_to_train)·s², not s²/folds.
+    Training sets overlap, so the mean's variance is (1/folds + test_to_train)·s², not s²/folds.
     """
     differences = np.round(scores[:, None] - scores, tie_decimals(scores))
     defined = ~np.isnan(differences)

@@ -38,7 +38,7 @@ class Results:
     digests: dict[str, str] = field(default_factory=dict)  # of each dataset's data, or their start
     dataset_records: dict[str, DatasetRecord] = field(default_factory=dict)
     model_records: dict[str, ModelRecord] = field(default_factory=dict)
-    options: StatsOptions = StatsOptions()
+    options: StatsOptions = field(default_factory=StatsOptions)
     notes: tuple[str, ...] = ()  # what a reader should know about how the sources were read
 
     @property

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from brainbench.store.sheet import frame_sheet, read_sheet
 from brainbench.store.study import Study
 from brainbench.store.tables import table_results
 
-Source = str | os.PathLike[str] | Study | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | Study | pd.DataFrame
 
 # Columns of the results and tables of the report, which a metric of the same name would replace.
 _RESERVED = {*CELL, *PLACE, *SIZES, "pairing", "mean_rank", "total_seconds"} | {

@@ -4,7 +4,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from brainbench.store.results import Results
+from brainbench.errors import InputError
+from brainbench.store.results import SIZES, Results
 
 #: Our columns and the Experimenter's. It has no balanced accuracy or log loss.
 WEKA_COLUMNS = {
@@ -24,16 +25,24 @@ WEKA_COLUMNS = {
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
-def can_export(results: Results) -> bool:
+def _require_pairs(results: Results) -> None:
     """Weka pairs all cells of a dataset by their fold numbers, so those must be the same folds."""
     scores = results.scores
-    if scores.empty or (scores["pairing"] == "").any() or scores["train_rows"].isna().any():
-        return False
-    return bool(scores.groupby("dataset")["pairing"].nunique().max() <= 1)
+    if scores.empty or scores[SIZES].isna().any(axis=None) or (scores["pairing"] == "").any():
+        raise InputError(
+            f"--arff: Weka needs each fold's scores, train_rows and test_rows, and {results.name} "
+            "lacks some. Export a result folder."
+        )
+    if scores.groupby("dataset")["pairing"].nunique().max() > 1:
+        raise InputError(
+            f"--arff: Weka would pair the folds of {results.name}, which are not known to be the "
+            "same. Export each source on its own."
+        )
 
 
 def experimenter_arff(results: Results) -> str:
     """liac-arff would leave a name with braces unquoted, and takes seconds on a large study."""
+    _require_pairs(results)
     scores = results.scores
     keys = {
         "Key_Dataset": scores["dataset"],
@@ -49,10 +58,9 @@ def experimenter_arff(results: Results) -> str:
         labels = [f"'{str(value).translate(_ESCAPES)}'" for value in distinct]
         header.append(f"@attribute {name} {{{','.join(labels)}}}")
         columns.append(pa.array(labels).take(codes))
-    for name in ("train_rows", "test_rows", *results.metrics):
-        if name in WEKA_COLUMNS or name.isidentifier():
-            header.append(f"@attribute {WEKA_COLUMNS.get(name, name)} numeric")
-            numbers = pa.array(scores[name].to_numpy(float), from_pandas=True)
-            columns.append(numbers.cast(pa.string()).fill_null("?"))
+    for name in (*SIZES, *results.metrics):
+        header.append(f"@attribute {WEKA_COLUMNS.get(name, name)} numeric")
+        numbers = pa.array(scores[name].to_numpy(float), from_pandas=True)
+        columns.append(numbers.cast(pa.string()).fill_null("?"))
     rows = pc.binary_join_element_wise(*columns, ",").to_pylist()
     return "\n".join([*header, "", "@data", *rows, ""])

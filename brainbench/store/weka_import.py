@@ -1,5 +1,6 @@
 """Result files of Weka's Experimenter, put into brainbench's words."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -12,6 +13,8 @@ _OUR_NAMES = {weka: ours for ours, weka in WEKA_COLUMNS.items()} | {
     "Key_Fold": "fold",
     "Key_Scheme": "model",
 }
+# A flag with its value, which may be a quoted list of further options.
+_OPTION = re.compile(r'\S+(?: (?:"(?:\\.|[^"\\])*"|(?!-[-A-Za-z])\S+))?')
 
 
 def is_experimenter(sheet: Sheet) -> bool:
@@ -19,7 +22,7 @@ def is_experimenter(sheet: Sheet) -> bool:
 
 
 def as_long_table(sheet: Sheet) -> Sheet:
-    """A model is named after its class, as in J48, with its options only if that is ambiguous."""
+    """A model is named after its class, as in J48, and the options that tell it from its kin."""
     columns = dict(zip(sheet.header, sheet.columns, strict=True))
     options = columns.get("Key_Scheme_options", [""] * len(sheet.lines))
     schemes = list(zip(columns["Key_Scheme"], options, strict=True))
@@ -30,9 +33,12 @@ def as_long_table(sheet: Sheet) -> Sheet:
 
 
 def _model_names(schemes: list[tuple[str, str]]) -> dict[tuple[str, str], str]:
-    short = [name.rpartition(".")[2] if name.startswith("weka.") else name for name, _ in schemes]
-    uses = Counter(short)
-    return {
-        scheme: name if uses[name] == 1 else f"{name} {scheme[1]}".strip()
-        for scheme, name in zip(schemes, short, strict=True)
-    }
+    settings = {scheme: _OPTION.findall(scheme[1]) for scheme in schemes}
+    names = {}
+    for (class_name, options), own in settings.items():
+        siblings = [other for (name, _), other in settings.items() if name == class_name]
+        telling = [option for option in own if not all(option in other for other in siblings)]
+        short = class_name.rpartition(".")[2] if class_name.startswith("weka.") else class_name
+        names[class_name, options] = " ".join([short, *telling])
+    uses = Counter(names.values())
+    return {scheme: name if uses[name] == 1 else " ".join(scheme) for scheme, name in names.items()}

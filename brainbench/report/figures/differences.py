@@ -49,8 +49,9 @@ def critical_difference(comparison: Comparison) -> Drawing | None:
         align = "right" if left else "left"
         axes.text(edge + side * overhang / 2, row, text, ha=align, va="center", color=colour)
     for index, bar in enumerate(bars):
-        ends = [ranks[bar[0]] - overhang / 4, ranks[bar[-1]] + overhang / 4]
-        axes.plot(ends, [0.5 + _BAR_SPACING * index] * 2, color=BLUE, lw=2.5, clip_on=False)
+        # A dot for each member, since a bar may end very near a model that it does not join.
+        dots = [ranks[model] for model in bar], [0.5 + _BAR_SPACING * index] * len(bar)
+        axes.plot(*dots, "o-", color=BLUE, lw=2, markersize=3.5, clip_on=False)
     if tests.nemenyi:
         _draw_ruler(axes, tests.nemenyi.critical_difference, last)
     return Drawing(figure, _diagram_caption(comparison, tests))
@@ -84,7 +85,7 @@ def _diagram_caption(comparison: Comparison, tests: Tests) -> str:
 
 
 def tukey_intervals(comparison: Comparison) -> Drawing | None:
-    """Each mean with half of Tukey's margin, so that two intervals part just if the pair differs."""
+    """Each mean with half of Tukey's margin, so that intervals part just if a pair differs."""
     compared, tests = comparison.headline, comparison.headline.tests
     if tests is None or not tests.tukey:
         return None

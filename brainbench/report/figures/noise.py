@@ -1,5 +1,7 @@
 """The figure of a noise sweep."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.lines import Line2D
 
@@ -18,7 +20,7 @@ def noise_figure(comparison: Comparison) -> Drawing | None:
     panels = {} if curves.empty else _panels(comparison, curves)
     if not panels:
         return None
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         model: {
             "color": COLOURS[index % len(COLOURS)],
             "marker": _MARKERS[index % len(_MARKERS)],

@@ -1,5 +1,7 @@
 """LaTeX for pdflatex: booktabs tables that break across pages, and a document that holds them."""
 
+import re
+import string
 import textwrap
 from dataclasses import replace
 
@@ -8,10 +10,16 @@ from brainbench.report.table import Cell, Table
 from brainbench.report.text import latex, spelled_for_latex
 
 # Widths are in digits of \footnotesize type, of which an A4 line with 2 cm margins holds 113.
-_LINE = 110
-_PADDING = 2  # between two columns
-_MARK = 1
-_LONGEST_NAME = 28  # a longer text is broken into lines
+_LINE = 112
+_PADDING = 1.45  # between two columns
+_MARK = 1.2
+_LETTER_WIDTHS = {
+    **dict.fromkeys(string.ascii_uppercase + "_w&%@#<>=+±−", 1.56),
+    **dict.fromkeys("mMW…", 1.9),
+    **dict.fromkeys("fjrst()-", 0.8),
+    **dict.fromkeys("il.,:;[] ", 0.62),
+}
+_LONGEST_NAME = 24  # a longer text is broken into lines
 _LONGEST_TEXT = 44
 _MOST_LINES = 24  # a row cannot break across pages
 _PREAMBLE = r"""\documentclass[a4paper]{article}
@@ -41,7 +49,8 @@ def table_latex(table: Table) -> str:
     )
     lines = [
         r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,longtable}.",
-        r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}\setlength{\LTcapwidth}{\linewidth}",
+        r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}\setlength{\LTcapwidth}{\linewidth}",
+        r"\renewcommand{\textbf}[1]{{\fontseries{b}\selectfont #1}}% bold, but no wider",
     ]
     caption = latex(" ".join([f"{table.title}.", *table.notes]))
     continued = rf"\caption[]{{{latex(table.title)} (continued)}}\\"
@@ -72,31 +81,33 @@ def _row(cells: list[str], panel: list[int]) -> str:
 
 
 def _width(text: str) -> float:
-    """A generous estimate: bold digits are 15% wider, and capitals half as wide again."""
-    if "±" in text and text[-1].isdigit():
-        return len(text)  # the narrow spaces and points make up for bold
     return max(
-        len(line) + 0.7 * sum(letter.isupper() or letter in "mw_&%@#" for letter in line)
-        for line in text.split("\n")
+        sum(_LETTER_WIDTHS.get(letter, 1.05) for letter in line) for line in text.split("\n")
     )
 
 
-def _wrapped(table: Table) -> Table:
-    def lines(text: str, longest: int) -> str:
-        text = spelled_for_latex(text)
-        if len(text) <= longest:
-            return text
-        return "\n".join(textwrap.wrap(text, longest, max_lines=_MOST_LINES, placeholder="…"))
+def _lines(text: str, longest: int) -> str:
+    """Break a long text into lines, after a space or punctuation where it has any."""
+    text = spelled_for_latex(text)
+    lines = re.findall(rf".{{1,{longest}}}(?:$|(?<=[ _,(-]))|.{{{longest}}}", text)
+    return "\n".join(lines[:_MOST_LINES]) + "…" * (len(lines) > _MOST_LINES)
 
+
+def _wrapped(table: Table) -> Table:
     limits = [_LONGEST_NAME] * table.keys + [_LONGEST_TEXT] * (len(table.header) - table.keys)
     rows = [
         [
-            Cell(lines(cell.text, limit)) if cell.value is None else cell
+            Cell(_lines(cell.text, limit))
+            if cell.value is None
+            else cell._replace(text=cell.text.replace(" ± ", "±"))
             for cell, limit in zip(row, limits, strict=True)
         ]
         for row in table.rows
     ]
-    return replace(table, header=[lines(title, _LONGEST_NAME) for title in table.header], rows=rows)
+    header = [_lines(title, _LONGEST_NAME) for title in table.header]
+    # On one line, a heading such as "Mean rank" is far wider than the numbers under it.
+    header = [re.sub(r"^([A-Z]\S{2,}) (?=\S\S)", "\\1\n", title) for title in header]
+    return replace(table, header=header, rows=rows)
 
 
 def _stacked(text: str, right: bool = False, anchor: str = "t") -> str:
