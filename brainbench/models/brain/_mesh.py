@@ -5,7 +5,7 @@ are answered together, one other attribute at a time, from a table of the values
 """
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -155,7 +155,7 @@ def next_pool(subnets: Subnets, queries: Queries, anchor: int, begin: int, depth
     while end < len(order):
         value, equal = queries.values[anchor, order[end]], queries.neurons[anchor, order[end]]
         if equal < len(values) and (depth == 1 or subnets.nominal[anchor]):
-            found = np.int64(equal), equal + 1
+            found: Any = np.int64(equal), equal + 1
         elif subnets.nominal[anchor] or np.isnan(value):
             found = 0, 0
         else:
@@ -207,6 +207,6 @@ def nearest_linked(
 ) -> tuple[int, int]:
     """`nearest` among the linked `values`, for a known `value` whose own neuron is `equal`."""
     if linked.sizes[np.uint32(equal)] and (depth == 1 or nominal):
-        place = np.int64(linked.places[np.uint32(equal)])
+        place: Any = np.int64(linked.places[np.uint32(equal)])
         return place, place + 1
     return (0, 0) if nominal else nearest(values, value, depth)

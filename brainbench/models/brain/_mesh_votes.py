@@ -118,7 +118,7 @@ def _count_links(subnets: Subnets, pool: Pool, other: int, linked: Linked, ballo
     for place in range(len(below) + len(above)):
         row = np.uint32(below[place] if place < len(below) else above[place - len(below)])
         if pool.first <= subnets.neurons[pool.anchor, row] < pool.stop:
-            neuron, label = np.uint32(neurons[row]), np.uint32(ballot.classes[row])
+            neuron, label = np.uint32(neurons[row]), ballot.classes[row]
             count = link(linked, count, neuron)
             ballot.counts[neuron, label] += 1
             ballot.counts[common, label] -= 1

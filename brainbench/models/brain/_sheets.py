@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic
 
 from brainbench.compiled.jit import kernel
 from brainbench.compiled.simd import aligned_zeros, fma, load, store, zeros
 
 LANES = 32
 Line = Any  # in annotations; the type exists only in compiled code
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 
 
 def blank(*shape: int) -> np.ndarray:

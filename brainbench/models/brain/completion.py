@@ -99,7 +99,7 @@ class Completer(NamedTuple):
 
     def distances(self, encoded: np.ndarray) -> np.ndarray:
         """Rows × classes: the mean distance between a row and its completions."""
-        batch, trace = _space(*self.network.first.shape, self.by_angle, 1)
+        batch, trace = self._space()
         view, masks = unchanged_view(encoded.shape[1]), listed(self.masks)
         network, routings = self._writeable()
         totals = np.zeros((len(encoded), len(routings)))
@@ -112,7 +112,7 @@ class Completer(NamedTuple):
 
     def completions(self, row: np.ndarray) -> np.ndarray:
         """Masks × classes × columns: one encoded row as each class fills it in."""
-        batch, trace = _space(*self.network.first.shape, self.by_angle, 1)
+        batch, trace = self._space()
         _completion.load(row[np.newaxis], np.arange(1), unchanged_view(len(row)), batch)
         network, routings = self._writeable()
         filled = np.tile(row, (len(self.masks), len(routings), 1))
@@ -123,6 +123,10 @@ class Completer(NamedTuple):
                 _completion.complete(network, routing, mask, batch, trace, 0)
                 filled[index, label, mask] += trace.errors[0, mask, 0]
         return filled
+
+    def _space(self) -> tuple[Batch, Trace]:
+        width, hidden = self.network.first.shape
+        return _space(width, hidden, self.by_angle, 1)
 
     def _writeable(self) -> tuple[Network, np.ndarray]:
         """numba would compile every kernel again for read-only arrays."""

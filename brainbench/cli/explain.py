@@ -1,0 +1,139 @@
+"""`brainbench explain`."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from brainbench.cli.options import data_dir_option, source_option
+from brainbench.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from brainbench.data.dataset import Dataset
+    from brainbench.models.base import Classifier
+    from brainbench.models.explanation import Block
+
+_SEED = 1  # so that the same command gives the same explanation
+_CLASSES_SHOWN = 10
+
+
+@click.command("explain")
+@click.argument("name", metavar="MODEL")
+@click.argument("data")
+@click.option(
+    "--row",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Hold this row of DATA out of training, and say why it gets its class. The first is 1.",
+)
+@click.option("--target", metavar="COLUMN", help="The class column.")
+@click.option("--drop", multiple=True, metavar="COLUMN", help="A column to leave out. Repeatable.")
+@click.option(
+    "--param",
+    "params",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="A parameter of MODEL. Repeatable.",
+)
+@click.option("--full", is_flag=True, help="Cut no table or tree short.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="results/explain",
+    show_default=True,
+    help="Folder for pictures, if the model draws any.",
+)
+@data_dir_option
+@source_option
+def command(
+    name: str,
+    data: str,
+    row: int | None,
+    params: tuple[str, ...],
+    full: bool,
+    out: Path,
+    **loading: Any,
+) -> None:
+    """Show what a model learns, and why it decides a row as it does.
+
+    MODEL is one of `brainbench models`. DATA is a file, openml:ID or uci263:NAME.
+    """
+    from brainbench.data.api import load_dataset
+    from brainbench.report.explanation import Renderer
+    from brainbench.report.text import printable
+
+    model = _make_model(name, params)
+    dataset = load_dataset(data, **loading)
+    for note in dataset.notes:
+        click.echo(printable(note), err=True)
+    trained = _train(model, dataset, row)
+    stem = re.sub(r"[^\w-]+", "_", f"{name}-{dataset.name[:50]}" + (f"-row{row}" if row else ""))
+    renderer = Renderer(shutil.get_terminal_size().columns, full, out / stem)
+    heading = f"What {name} learned from {trained:,} rows of {dataset.name}"
+    click.echo(renderer.section(heading, model.explain()))
+    if row:
+        heading = f"Row {row}, which was held out of training"
+        click.echo("\n" + renderer.section(heading, _decision(model, dataset, row - 1)))
+
+
+def _make_model(name: str, params: tuple[str, ...]) -> "Classifier":
+    import yaml
+
+    from brainbench.models import BUILT_IN, model_class
+    from brainbench.models.parameters import checked_parameters, parameters_of
+
+    if name not in BUILT_IN:
+        raise InputError(f"no built-in model is {name!r}. {suggest(name, BUILT_IN)}")
+    kind = model_class(name)
+    given: dict[str, Any] = {"random_state": _SEED} if _is_unseeded(parameters_of(kind)) else {}
+    for param in params:
+        key, equals, value = param.partition("=")
+        if not equals:
+            raise InputError(f"--param {param!r} has no value. Write it as KEY=VALUE.")
+        try:
+            given[key.strip()] = yaml.safe_load(value)
+        except (yaml.YAMLError, ValueError, RecursionError):
+            raise InputError(
+                f"--param {param!r}: write the value as in a config, such as 3, true or [28, 28]."
+            ) from None
+    try:
+        return kind(**checked_parameters(kind, given))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _is_unseeded(parameters: dict[str, Any]) -> bool:
+    return "random_state" in parameters and parameters["random_state"].default is None
+
+
+def _train(model: "Classifier", dataset: "Dataset", held_out: int | None) -> int:
+    """Fit on the rows that have a class, less the one held out. Returns how many they are."""
+    chosen = dataset.y >= 0
+    if held_out:
+        if held_out > len(chosen):
+            raise InputError(f"--row is {held_out}, but {dataset.name} has {len(chosen)} rows.")
+        chosen[held_out - 1] = False
+    if not chosen.any():
+        raise InputError(f"{dataset.name} has no other row with a class to learn from.")
+    model.fit(dataset.frame(dataset.X[chosen]), dataset.labels()[chosen])
+    return int(chosen.sum())
+
+
+def _decision(model: "Classifier", dataset: "Dataset", index: int) -> list["Block"]:
+    """The model's reasons, then its answer: the end is what stays on the screen."""
+    from brainbench.models.explanation import Table
+
+    row, label = dataset.frame(dataset.X[[index]]), dataset.y[index]
+    (chances,) = model.predict_proba(row)
+    truth = f"The data says {dataset.classes[label]}." if label >= 0 else "The data gives no class."
+    if not chances.any():
+        return [*model.explain(row), f"The model leaves the row unclassified. {truth}"]
+    ranked = (-chances).argsort(kind="stable")[:_CLASSES_SHOWN]
+    likeliest = [(dataset.classes[each], float(chances[each])) for each in ranked]
+    return [
+        *model.explain(row),
+        Table("Likeliest classes", ("class", "probability"), likeliest),
+        f"The model says {likeliest[0][0]}. {truth}",
+    ]
