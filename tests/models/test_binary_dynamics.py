@@ -143,7 +143,9 @@ def naive_bits(dataset, train):
     return np.column_stack(columns)
 
 
-def naive_answers(dataset, train, test, classifier="aggregated", matrix=0, reject=False):
+def naive_answers(
+    dataset, train, test, classifier="aggregated", matrix=0, prior=True, reject=False
+):
     states, y = naive_bits(dataset, train), dataset.y[train]
     means = pd.DataFrame(states[train]).groupby(y).mean()
     references = {label: tuple(row > 0.5) for label, row in means.iterrows()}
@@ -163,7 +165,7 @@ def naive_answers(dataset, train, test, classifier="aggregated", matrix=0, rejec
                 answer[label] = 0 if reject else (y == label).sum()
                 continue
             twins = [other for other in references if references[other] == reference]
-            share = Fraction(int((y == label).sum()), int(np.isin(y, twins).sum()))
+            share = Fraction(int((y == label).sum()), 1 if prior else int(np.isin(y, twins).sum()))
             for group in filter(None, read):
                 agreeing = sum(int(state[bit] == reference[bit]) for bit in group)
                 share *= (agreeing + half) / (len(group) + 2 * half)
@@ -176,7 +178,8 @@ def naive_answers(dataset, train, test, classifier="aggregated", matrix=0, rejec
     "params",
     [
         {},
-        {"reject": True},
+        {"prior": False},
+        {"reject": True, "prior": False},
         {"classifier": "simple", "matrix": 7},
         {"classifier": "simple", "reject": True},
     ],
@@ -202,7 +205,7 @@ def test_agrees_with_the_naive_twin(shape, params):
 def test_the_fitted_system_gives_the_models_answers():
     dataset = make_dataset(missing=0)
     X = dataset.frame()
-    model = BinaryDynamics(reject=True).fit(X, dataset.labels())
+    model = BinaryDynamics(prior=False, reject=True).fit(X, dataset.labels())
     np.testing.assert_array_equal(model.bits(X), naive_bits(dataset, np.arange(len(X))))
     matches = np.array([model.system().probabilities(state) for state in model.bits(X)])
     answers = model.predict_proba(X)[:, :3]

@@ -20,6 +20,12 @@ class ByClass(NamedTuple):
     bounds: np.ndarray  # attributes × (classes + 1)
 
 
+class Rule(NamedTuple):
+    matrix: int  # or `AGGREGATED`
+    prior: bool
+    reject: bool
+
+
 class Learned(NamedTuple):
     """A bit says that its attribute equals its value (nominal) or is above it (numeric)."""
 
@@ -225,19 +231,17 @@ def _score_block(
 
 
 @kernel
-def answer(
-    learned: Learned, X: np.ndarray, rows: np.ndarray, matrix: int, reject: bool, out: np.ndarray
-) -> None:
+def answer(learned: Learned, X: np.ndarray, rows: np.ndarray, rule: Rule, out: np.ndarray) -> None:
     """Write the probabilities of `X[rows]` into `out`, which starts as zeros."""
-    reading = _bits_read(learned.references, matrix)
+    reading = _bits_read(learned.references, rule.matrix)
     _, starts, ends = reading
     longest = 0
     for group in range(len(ends)):
         longest = max(longest, ends[group] - starts[group])
     logs = np.empty(longest + 1)
     for agreeing in range(len(logs)):
-        logs[agreeing] = np.log(agreeing + (0.0 if reject else 0.5))
-    portions = _portions(learned)
+        logs[agreeing] = np.log(agreeing + (0.0 if rule.reject else 0.5))
+    portions = learned.counts if rule.prior else _portions(learned)
     for first in range(0, len(rows), _BLOCK):
         block = np.empty((X.shape[1], min(_BLOCK, len(rows) - first)))
         for index in range(block.shape[1]):
@@ -249,7 +253,7 @@ def answer(
             for label in range(len(portions)):
                 if portions[label]:
                     top = max(top, scores[label, index])
-            if reject and (top == -np.inf or not informed[index]):
+            if rule.reject and (top == -np.inf or not informed[index]):
                 continue
             for label in range(len(portions)):
                 lag = top - scores[label, index]
@@ -262,7 +266,7 @@ def answer(
 
 @kernel
 def predict_folds(
-    columns: ByClass, data: tuple, folds: tuple, matrix: int, reject: bool
+    columns: ByClass, data: tuple, folds: tuple, rule: Rule
 ) -> tuple[np.ndarray, np.ndarray]:
     """The probabilities of all test rows, and each fold's seconds of training and of testing."""
     X, y, levels = data
@@ -275,7 +279,7 @@ def predict_folds(
         learned = learn(columns, y, train_rows[train_bounds[fold] : train_bounds[fold + 1]], levels)
         fitted = cpu_seconds()
         first, end = test_bounds[fold], test_bounds[fold + 1]
-        answer(learned, X, test_rows[first:end], matrix, reject, probabilities[first:end])
+        answer(learned, X, test_rows[first:end], rule, probabilities[first:end])
         ended = cpu_seconds()
         seconds[0, fold], seconds[1, fold] = fitted - started, ended - fitted
     return probabilities, seconds

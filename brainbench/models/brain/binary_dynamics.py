@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
 from brainbench.models.brain import _binary_dynamics
-from brainbench.models.brain._binary_dynamics import AGGREGATED, ByClass, Learned
+from brainbench.models.brain._binary_dynamics import AGGREGATED, ByClass, Learned, Rule
 from brainbench.models.brain.binary_system import BinarySystem
 from brainbench.models.explanation import Block, Table, value_text
 from brainbench.models.learner import Folds, Predictions
@@ -37,6 +37,9 @@ class BinaryDynamics(Classifier):
                 ge=0, lt=2**63, description="The simple classifier's matrix; numbers wrap round."
             ),
         ] = 0,
+        prior: Annotated[
+            bool, Field(description="Weight each class's probability by its training rows.")
+        ] = True,
         reject: Annotated[
             bool,
             Field(
@@ -46,6 +49,7 @@ class BinaryDynamics(Classifier):
     ) -> None:
         self.classifier = classifier
         self.matrix = matrix
+        self.prior = prior
         self.reject = reject
 
     def learn(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Learned:
@@ -54,7 +58,7 @@ class BinaryDynamics(Classifier):
     def answer(self, learned: Learned, X: np.ndarray) -> np.ndarray:
         probabilities = np.zeros((len(X), len(learned.counts)))
         rows = np.arange(len(X), dtype=np.int32)
-        _binary_dynamics.answer(learned, X, rows, *self._options(), probabilities)
+        _binary_dynamics.answer(learned, X, rows, self._rule(), probabilities)
         return probabilities
 
     def predict_folds(self, dataset: Dataset, folds: Folds) -> Predictions:
@@ -62,15 +66,16 @@ class BinaryDynamics(Classifier):
         columns = _by_class(dataset)
         shared = (time.process_time() - started) / len(folds.seeds)
         probabilities, seconds = _binary_dynamics.predict_folds(
-            columns, (dataset.X, dataset.y, dataset.levels), tuple(folds[:4]), *self._options()
+            columns, (dataset.X, dataset.y, dataset.levels), tuple(folds[:4]), self._rule()
         )
         return Predictions(probabilities, seconds[0] + shared, seconds[1])
 
-    def _options(self) -> tuple[int, bool]:
-        return int(self.matrix) if self.classifier == "simple" else AGGREGATED, bool(self.reject)
+    def _rule(self) -> Rule:
+        matrix = int(self.matrix) if self.classifier == "simple" else AGGREGATED
+        return Rule(matrix, bool(self.prior), bool(self.reject))
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
-        return 5e-6 + dataset.X.size * (1e-9 + 8e-12 * dataset.n_classes**2)
+        return 5e-6 + dataset.X.size * (3e-9 + 8e-12 * dataset.n_classes**2)
 
     def predict(self, X: Any) -> np.ndarray:
         """With `reject`, an array of objects that has None for each unclassified row."""

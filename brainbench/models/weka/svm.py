@@ -56,4 +56,4 @@ class SVM(SupportVectorClassifier):
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
         columns = int(indicator_bounds(dataset.levels)[-1])
-        return 1e-4 + 1.5e-11 * len(dataset.y) ** 2 * (40 + columns)
+        return 1e-4 + 1e-11 * len(dataset.y) ** 2 * (140 + columns)
