@@ -1,6 +1,10 @@
 """Nominal attributes as numbers, as in Weka: one column, or one each for 3 or more values."""
 
+from collections.abc import Iterable
+
 import numpy as np
+
+from brainbench.data.dataset import Attribute
 
 
 def indicator_bounds(levels: np.ndarray) -> np.ndarray:
@@ -22,3 +26,12 @@ def expand(X: np.ndarray, levels: np.ndarray) -> np.ndarray:
     known_indicators = np.repeat(widths > 1, widths) & ~np.isnan(expanded)
     np.copyto(expanded, expanded == values, where=known_indicators)
     return expanded
+
+
+def indicator_names(attributes: Iterable[Attribute]) -> list[str]:
+    """A name for each column that `expand` makes."""
+    names = []
+    for each in attributes:
+        values = each.values or ()
+        names += [f"{each.name}={value}" for value in values] if len(values) > 2 else [each.name]
+    return names

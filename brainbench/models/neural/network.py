@@ -1,7 +1,8 @@
 """Nets of one shape: training many of them, and asking one."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -68,13 +69,13 @@ class Trainer(NamedTuple):
     def nets_per_batch(self) -> int:
         return LANES if narrow.suits(self.sizes) else wide.nets_per_batch(self.sizes)
 
-    def train(self, examples: Sequence[Example]) -> list[Net]:
+    def train(self, examples: Iterable[Example]) -> list[Net]:
         way = narrow if narrow.suits(self.sizes) else wide
-        lessons = [self._start(example) for example in examples]
-        batch = self.nets_per_batch
-        for first in range(0, len(lessons), batch):
-            way.train(lessons[first : first + batch], self.sizes, self.targets, self.schedule)
-        return [Net(self.sizes, lesson.weights) for lesson in lessons]
+        lessons, size, nets = map(self._start, examples), self.nets_per_batch, []
+        while batch := list(islice(lessons, size)):
+            way.train(batch, self.sizes, self.targets, self.schedule)
+            nets += [Net(self.sizes, lesson.weights) for lesson in batch]
+        return nets
 
     def seconds_per_net(self, rows: float, inputs_in_use: float) -> float:
         """Roughly, in a full batch. Of an attribute's indicators, one is in use."""
