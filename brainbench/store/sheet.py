@@ -3,17 +3,28 @@
 import csv
 import gzip
 import io
+import math
+import re
+import zlib
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
+from brainbench.data.readers import ReadOptions, read_table
 from brainbench.errors import InputError
 from brainbench.files import decode
 
 Row = tuple[int, list[str]]  # a line's number and its cells
+
+_SEPARATORS = "\t;|,"  # the comma last, since it may also mark decimals
+_SAMPLE_ROWS = 200
+_DECORATION = re.compile(r"\s*:?--[-:\s]*|sep=.?")
 
 
 @dataclass(frozen=True)
@@ -22,11 +33,12 @@ class Sheet:
     name: str  # for reports, which should hold no paths
     header: list[str]
     columns: list[list[str]]
-    lines: list[int]  # of each row
+    lines: Sequence[int]  # of each row
+    unit: str = "line"
     notes: tuple[str, ...] = ()
 
     def error(self, row: int, problem: str) -> InputError:
-        return InputError(f"{self.where}, line {self.lines[row]}: {problem}")
+        return InputError(f"{self.where}, {self.unit} {self.lines[row]}: {problem}")
 
     def blanked(self, column: int, rows: np.ndarray) -> "Sheet":
         """With the cells of `column` emptied where `rows` is true."""
@@ -38,11 +50,66 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
-    raw = path.read_bytes()
-    text = decode(gzip.decompress(raw) if raw[:2] == b"\x1f\x8b" else raw, str(path))
-    quoting = {"quotechar": "'", "escapechar": "\\"} if text.startswith("Key_") else {}
-    reader = csv.reader(io.StringIO(text, newline=""), **quoting)
-    return _sheet(str(path), path.name, [(reader.line_num, row) for row in reader])
+    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    if kind == ".arff":
+        return _arff_sheet(path)
+    try:
+        raw = path.read_bytes()
+        raw = gzip.decompress(raw) if path.suffix.lower() == ".gz" else raw
+        rows = _workbook_rows(raw) if kind == ".xlsx" else _text_rows(decode(raw, str(path)))
+    except (OSError, EOFError, KeyError, zlib.error, csv.Error, BadZipFile) as error:
+        raise InputError(f"{path} cannot be read ({error}). Save it again as CSV.") from None
+    return _sheet(str(path), path.name, rows)
+
+
+def _arff_sheet(path: Path) -> Sheet:
+    table = read_table(path, ReadOptions(keep_strings=True))
+    columns = []
+    for attribute, values in zip(table.attributes, table.values.T, strict=True):
+        distinct, codes = np.unique(values, return_inverse=True)
+        labels = [
+            ""
+            if math.isnan(value)
+            else attribute.values[int(value)]
+            if attribute.values
+            else repr(value)
+            for value in distinct.tolist()
+        ]
+        columns.append(np.array(labels, object)[codes].tolist())
+    header = [attribute.name for attribute in table.attributes]
+    return Sheet(str(path), path.name, header, columns, range(1, len(table.values) + 1), "data row")
+
+
+def _workbook_rows(raw: bytes) -> list[Row]:
+    frame = pd.read_excel(
+        io.BytesIO(raw), header=None, dtype=str, na_filter=False, engine="openpyxl"
+    )
+    return list(enumerate(frame.to_numpy().tolist(), 1))
+
+
+def _text_rows(text: str) -> list[Row]:
+    def split(separator: str) -> Iterator[Row]:
+        is_wekas = text.startswith("Key_Dataset")
+        reader = csv.reader(
+            io.StringIO(text, newline=""),
+            delimiter=separator,
+            skipinitialspace=True,
+            quotechar="'" if is_wekas else '"',
+            escapechar="\\" if is_wekas else None,
+        )
+        return ((reader.line_num, cells) for cells in reader if not _is_decoration(cells))
+
+    def even_rows(separator: str) -> int:
+        widths = Counter(len(cells) for _, cells in islice(split(separator), _SAMPLE_ROWS))
+        return max((rows for width, rows in widths.items() if width > 1), default=0)
+
+    separator = max(_SEPARATORS, key=even_rows)
+    return list(split(separator if even_rows(separator) > 1 or separator in text else " "))
+
+
+def _is_decoration(cells: list[str]) -> bool:
+    """The rule under a Markdown table's header, or Excel's line that names the separator."""
+    return bool(_DECORATION.fullmatch("".join(cells[:3])))
 
 
 def frame_sheet(frame: pd.DataFrame) -> Sheet:
@@ -88,7 +155,7 @@ def _sheet(where: str, name: str, rows: list[Row]) -> Sheet:
         [header[index] for index in used],
         [columns[index] for index in used],
         [line for line, _ in body],
-        tuple(notes),
+        notes=tuple(notes),
     )
 
 

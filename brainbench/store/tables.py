@@ -138,10 +138,10 @@ def _spread_metrics(rows: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     names = rows["metric"].map(lambda title: _role(title, metric))
     keys = [name for name in (*CELL, *PLACE) if name in rows]
     # A repeated result stays a row of its own, to be refused with its line.
-    same = [*(rows[key] for key in keys), rows.groupby([*keys, names]).cumcount()]
+    copies = rows.groupby([*keys, names]).cumcount()
     values = {name: rows["value"].where(names == name) for name in (*METRICS, metric.name)}
-    merged = rows[keys].assign(**values, row=rows.index).groupby(same, sort=False).first()
-    return merged.set_index("row")
+    spread = rows[keys].assign(**values, row=rows.index, copy=copies)
+    return spread.groupby([*keys, "copy"], sort=False, as_index=False).first().set_index("row")
 
 
 def _wide_rows(sheet: Sheet, roles: list[str], metric: Metric, notes: list[str]) -> pd.DataFrame:

@@ -21,9 +21,10 @@ def frame_csv(frame: pd.DataFrame) -> str:
 
 
 def _csv(rows: Iterable[Iterable[str | float]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_field, row) for row in rows)
-    return text.getvalue()
+    file = io.StringIO()
+    csv.writer(file).writerows(map(_field, row) for row in rows)
+    text = file.getvalue()
+    return text if text.isascii() else f"\ufeff{text}"  # without the mark, Excel garbles UTF-8
 
 
 def _field(value: str | float) -> str:
