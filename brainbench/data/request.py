@@ -8,6 +8,14 @@ RowRange = tuple[int, int]  # first and last row, counted from 1
 
 
 @dataclass(frozen=True)
+class LocalCopy:
+    """Files in --data-dir, less their suffixes, that stand in for a download."""
+
+    path: str
+    test: str | None = None
+
+
+@dataclass(frozen=True)
 class DatasetRequest:
     path: str  # a file, folder or glob; `openml:ID`; `openml-suite:ID`; `uci263[:NAME]`
     name: str | None = None
@@ -15,6 +23,7 @@ class DatasetRequest:
     drop: tuple[str, ...] = ()
     train: RowRange | None = None  # of a fixed split; by default the rows that are not tested
     test: str | RowRange | None = None  # a file, or rows of `path`
+    local: LocalCopy | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,110 @@
+"""`brainbench datasets`."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from brainbench.cli.options import data_dir_option, source_option
+from brainbench.report.text import printable
+
+if TYPE_CHECKING:
+    from brainbench.data.sources import Outcome
+
+_HEADINGS = ("dataset", "rows", "attributes", "classes", "missing", "target", "cached", "source")
+_NUMBER_COLUMNS = range(1, 5)
+_MOST_NAMES = 8
+
+
+class _Listing(NamedTuple):
+    """What is printed of a dataset. Its rows are not kept, since a suite takes gigabytes."""
+
+    position: int
+    name: str
+    cells: list[str]
+    notes: tuple[str, ...]
+    family: str | None
+    problem: str | None
+
+
+@click.command("datasets")
+@click.argument("config_name", metavar="CONFIG")
+@click.option("--fetch", is_flag=True, help="Download what is not cached yet.")
+@data_dir_option
+@source_option
+def command(config_name: str, fetch: bool, data_dir: Path | None, source: str | None) -> None:
+    """List a config's datasets, with their shapes and sources.
+
+    Nothing is downloaded without --fetch. With it, the status is 1 if a dataset cannot be had.
+    """
+    from brainbench.cli.progress import TerminalObserver
+    from brainbench.data.sources import load_each
+    from brainbench.experiment.config import load_config
+
+    config = load_config(config_name)
+    options = config.source_options(data_dir, source)
+    with TerminalObserver() as observer:
+        outcomes = load_each(config.datasets, options, fetch=fetch, progress=observer.loading)
+        listings = sorted(map(_listing, outcomes))
+    _print_table([list(_HEADINGS), *(listing.cells for listing in listings)])
+    _print_notes(listings)
+    _print_problems(listings)
+    if fetch and any(listing.problem for listing in listings):
+        sys.exit(1)
+
+
+def _listing(outcome: "Outcome") -> _Listing:
+    from brainbench.data.request import Unavailable
+
+    origin, found = outcome.origin, outcome.found
+    counts: list[int | None] = [None] * 4
+    if isinstance(found, Unavailable):
+        if shape := origin.shape:
+            counts = [shape.rows, shape.columns - 1, shape.classes, None]
+        target, cached, problem = "?", "no", found.reason
+        notes = origin.entry.notes if origin.entry else ()
+    else:
+        counts = [*found.X.shape, found.n_classes, found.missing_values]
+        target, cached, problem = found.target.name, "yes" if origin.is_download else "local", None
+        notes = found.notes
+    numbers = ["?" if count is None else f"{count:,}" for count in counts]
+    cells = [printable(cell) for cell in (found.name, *numbers, target, cached, origin.source)]
+    family = origin.entry.family if origin.entry else None
+    return _Listing(outcome.position, found.name, cells, notes, family, problem)
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    """One line a dataset however narrow the terminal, so that grep works and no address is cut."""
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        padded = []
+        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            gap = " " * (width - cell_len(cell))
+            padded.append(gap + cell if column in _NUMBER_COLUMNS else cell + gap)
+        click.echo("  ".join(padded).rstrip())
+
+
+def _print_notes(listings: list[_Listing]) -> None:
+    lines = [f"{each.name}: {note}" for each in listings for note in each.notes]
+    families = defaultdict(list)
+    for each in listings:
+        if each.family:
+            families[each.family].append(each.name)
+    lines += [f"Related: {', '.join(names)}." for names in families.values() if len(names) > 1]
+    if lines:
+        click.echo("\n".join(["", *map(printable, lines)]))
+
+
+def _print_problems(listings: list[_Listing]) -> None:
+    groups = defaultdict(list)
+    for each in listings:
+        if each.problem:
+            groups[each.problem].append(each.name)
+    for problem, names in groups.items():
+        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+        line = f"Not available: {', '.join(names[:_MOST_NAMES])}{more}. {problem}"
+        click.echo(printable(line), err=True)

@@ -1,0 +1,82 @@
+"""Downloaded files. Each arrives whole or not at all, and is verified whenever it is used."""
+
+import hashlib
+import json
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from brainbench.data.sources import network
+from brainbench.data.sources.network import Network, PassingError
+from brainbench.files import replacing
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    path: Path  # its place in the cache
+    checksum: str | None  # "sha256:..." or "md5:..."; None where none is published
+
+    def is_cached(self) -> bool:
+        expected = self.checksum or read_record(self._receipt)
+        if not expected or not self.path.is_file():
+            return False
+        return _checksum(self.path, expected.partition(":")[0]) == expected
+
+    def get(self, hosts: Network) -> Path:
+        if not self.is_cached():
+            hosts.ask(self.url, self._transfer)
+        return self.path
+
+    def reject(self) -> None:
+        """Forget an unusable file, unless a checksum proves that it would only come again."""
+        if self.checksum is None:
+            self._receipt.unlink(missing_ok=True)
+
+    @property
+    def _receipt(self) -> Path:
+        """For a file with no published checksum: the one that it had on arrival."""
+        return self.path.with_name(f"{self.path.name}.checksum.json")
+
+    def _transfer(self) -> None:
+        import pooch
+        import requests
+
+        pooch.get_logger().setLevel(logging.WARNING)
+        if self.checksum is None:
+            self.path.unlink(missing_ok=True)  # pooch would keep whatever is there
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        downloader = pooch.HTTPDownloader(timeout=network.STALL_SECONDS, chunk_size=1 << 16)
+        try:
+            pooch.retrieve(
+                self.url, self.checksum, self.path.name, self.path.parent, downloader=downloader
+            )
+        except requests.RequestException:
+            raise  # some of these are ValueErrors too
+        except ValueError:
+            raise PassingError("The download has the wrong checksum and was discarded.") from None
+        if self.checksum is None:
+            write_record(self._receipt, _checksum(self.path, "sha256"))
+
+
+def read_record(path: Path) -> Any:
+    """What `write_record` stored, or None if it is absent or damaged."""
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def write_record(path: Path, content: Any) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Runs that share a cache would otherwise share the draft.
+    with FileLock(path.parent / ".lock"), replacing(path) as draft:
+        draft.write_text(json.dumps(content))
+
+
+def _checksum(path: Path, algorithm: str) -> str:
+    with path.open("rb") as file:
+        return f"{algorithm}:{hashlib.file_digest(file, algorithm).hexdigest()}"

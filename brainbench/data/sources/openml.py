@@ -1,0 +1,153 @@
+"""OpenML's datasets and suites.
+
+The `openml` client speaks the API. The data itself is fetched as ARFF like any other download:
+the client's cache is unsafe across processes and never verified, and it changes column types.
+"""
+
+import logging
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from functools import partialmethod
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from brainbench.data.sources import network
+from brainbench.data.sources.cache import Download, read_record, write_record
+from brainbench.data.sources.network import Answer, FetchError, Network, PassingError
+from brainbench.files import cache_folder
+
+_DATABASE_BUSY = 107  # OpenML's error code
+
+
+@dataclass(frozen=True)
+class Description:
+    id: int
+    name: str
+    target: str | None
+    unused: list[str]  # the row id and the attributes that OpenML marks as ignored
+    url: str
+    md5: str | None
+    parquet_url: str | None
+
+    @property
+    def arff(self) -> Download:
+        checksum = self.md5 and f"md5:{self.md5.lower()}"
+        return Download(self.url, _folder() / f"{self.id}.arff", checksum)
+
+
+def server() -> str:
+    return network.address_from("BRAINBENCH_OPENML_SERVER") or "https://www.openml.org/api/v1/xml"
+
+
+def cached_description(dataset_id: int) -> Description | None:
+    record = read_record(_folder() / f"{dataset_id}.json")
+    return record and Description(**record)
+
+
+def fetch_dataset(dataset_id: int, hosts: Network) -> Description:
+    """Bring a dataset's ARFF file into the cache, unless it is there and whole."""
+    description = cached_description(dataset_id)
+    if description and description.arff.is_cached():
+        return description
+    description = _ask(hosts, lambda client: _describe(client, dataset_id))
+    try:
+        description.arff.get(hosts)
+    except FetchError as error:
+        raise FetchError(f"{error}{_parquet_advice(description)}") from None
+    write_record(_folder() / f"{dataset_id}.json", asdict(description))
+    return description
+
+
+def suite_members(suite_id: int, hosts: Network) -> list[int]:
+    """The ids of a suite's datasets. The list is kept, so a study does not change under you."""
+    record = _folder() / f"suite-{suite_id}.json"
+    if members := read_record(record):
+        return members
+    members = _ask(hosts, lambda client: client.study.get_suite(suite_id).data)
+    if not members:
+        raise FetchError("The suite has no datasets.")
+    members = list(dict.fromkeys(members))  # several tasks may share a dataset
+    write_record(record, members)
+    return members
+
+
+def _folder() -> Path:
+    """Servers number their datasets independently, so each has its own folder."""
+    return cache_folder() / "openml" / str(urlsplit(server()).hostname)
+
+
+def _describe(client: Any, dataset_id: int) -> Description:
+    found = client.datasets.get_dataset(dataset_id, download_data=False)
+    unused = [found.row_id_attribute, *(found.ignore_attribute or [])]
+    return Description(
+        id=dataset_id,
+        name=found.name or f"openml:{dataset_id}",
+        target=found.default_target_attribute,
+        unused=[name for name in unused if name],
+        url=found.url,
+        md5=found.md5_checksum,
+        parquet_url=found._parquet_url,
+    )
+
+
+def _parquet_advice(description: Description) -> str:
+    url = description.parquet_url
+    if not url or (network.status_of(url) or 500) >= 400:
+        return ""
+    return (
+        " Only OpenML's Parquet copy answers, and its column types may differ from the ARFF "
+        f"file's. To use it, download {url} and list that file under `datasets`, with its `target`."
+    )
+
+
+def _ask(hosts: Network, question: Callable[[Any], Answer]) -> Answer:
+    def request() -> Answer:
+        with _client() as client:
+            try:
+                return question(client)
+            except client.exceptions.OpenMLServerException as error:
+                kind = PassingError if error.code == _DATABASE_BUSY else FetchError
+                raise kind(f"OpenML answered: {_sentence(error.message)}") from None
+            except client.exceptions.OpenMLPrivateDatasetError:
+                raise FetchError("OpenML answered that this dataset is private.") from None
+            except OSError:
+                raise  # the network's or the disk's
+            except Exception:  # on an error page the client fails with whatever it trips over
+                raise PassingError(
+                    "OpenML answered with an error page, or with something else that its client "
+                    "cannot read. Try again later."
+                ) from None
+
+    return hosts.ask(server(), request)
+
+
+def _sentence(message: str) -> str:
+    return message.removesuffix(" - None").rstrip(".")[:200] + "."
+
+
+@contextmanager
+def _client() -> Iterator[Any]:
+    """The client with our settings. A notebook's own come back afterwards."""
+    from unittest.mock import patch
+
+    import openml
+    import requests
+
+    # The client has no setting for a timeout, and it logs to the root logger.
+    timed_request = partialmethod(requests.Session.request, timeout=network.STALL_SECONDS)
+    with (
+        tempfile.TemporaryDirectory() as unshared_cache,
+        patch.multiple(
+            openml.config,
+            server=server(),
+            apikey="",
+            connection_n_retries=1,
+            _root_cache_directory=Path(unshared_cache),
+        ),
+        patch.object(requests.Session, "request", timed_request),
+        patch.object(logging.root, "handlers", [logging.NullHandler()]),
+    ):
+        yield openml
