@@ -58,6 +58,9 @@ class Comparison:
     base: str  # what the marks compare with: the control, or else the first model, as in Weka
     metrics: dict[str, MetricComparison]
 
+    def __repr__(self) -> str:
+        return f"<Comparison of {self.results.name}>\n{self.summary}"
+
     @property
     def headline(self) -> MetricComparison:
         return self.metrics[self.settings.metric]

@@ -9,6 +9,7 @@ _UNPRINTABLE = re.compile(
 )
 # An underscore between letters or digits starts no emphasis, so `naive_bayes` stays as it is.
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
+_LIST_MARKER = re.compile(r"^(\d+(?=[.)] )|(?=[-+] ))")
 _HTML_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _LATEX_COMMANDS = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -73,7 +74,8 @@ def shorten(names: Iterable[str], longest: int) -> dict[str, str]:
 
 def markdown(text: str) -> str:
     """Text for a paragraph or a table cell."""
-    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(text)).translate(_HTML_ENTITIES)
+    escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(text)).translate(_HTML_ENTITIES)
+    return _LIST_MARKER.sub(r"\1\\", escaped)
 
 
 def spelled_for_latex(text: str) -> str:

@@ -64,7 +64,7 @@ def study_results(study: Study) -> Results:
     records = {record.name: record for record in study.datasets}
     models = tuple(record.name for record in study.models)
     unfinished = [(gap.dataset, gap.model) for gap in study.gaps]
-    scores = study.scores[~rows_of(study.scores, unfinished)]
+    scores = study.scores[~rows_of(study.scores, unfinished)].replace([np.inf, -np.inf], np.nan)
     protocol = f"{study.repeats}x{study.folds} seed {study.seed}"
     pairings = {
         name: record.digest + ("" if record.fixed_split else protocol)

@@ -38,6 +38,13 @@ def read_scores(sheet: Sheet, column: int) -> tuple[np.ndarray, np.ndarray]:
     return means, deviations
 
 
+def is_prose(sheet: Sheet, column: int) -> bool:
+    """Whether a column holds words, such as remarks, and not one number."""
+    texts = ["".join(text.split()) for text in sheet.columns[column]]
+    has_words = not all(map(_NO_RESULT.fullmatch, texts))
+    return has_words and not any(re.match(r"\W*\d", text) for text in texts)
+
+
 def _score(sheet: Sheet, row: int, column: int, has_points: bool) -> tuple[float, float]:
     text = sheet.columns[column][row]
     compact = "".join(text.split()).replace("−", "-")

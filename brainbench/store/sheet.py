@@ -81,15 +81,19 @@ def _arff_sheet(path: Path) -> Sheet:
 
 
 def _workbook_rows(raw: bytes) -> list[Row]:
-    frame = pd.read_excel(
-        io.BytesIO(raw), header=None, dtype=str, na_filter=False, engine="openpyxl"
+    """Of the first sheet that could hold a table."""
+    sheets = pd.read_excel(
+        io.BytesIO(raw), None, header=None, dtype=str, engine="openpyxl", na_filter=False
     )
-    return list(enumerate(frame.to_numpy().tolist(), 1))
+    frame = next((each for each in sheets.values() if min(each.shape) > 1), pd.DataFrame())
+    return list(enumerate(frame.fillna("").to_numpy().tolist(), 1))
 
 
 def _text_rows(text: str) -> list[Row]:
+    # Weka quotes with apostrophes, until a spreadsheet saves its file again.
+    is_wekas = text.startswith("Key_Dataset,") and ",\"'" not in text
+
     def split(separator: str) -> Iterator[Row]:
-        is_wekas = text.startswith("Key_Dataset")
         reader = csv.reader(
             io.StringIO(text, newline=""),
             delimiter=separator,

@@ -12,7 +12,7 @@ from brainbench.metrics import METRICS, Metric
 from brainbench.store import weka_import
 from brainbench.store.cells import unguard
 from brainbench.store.results import CELL, PLACE, SIZES, Origin, Results, absent_cells, rows_of
-from brainbench.store.score_text import read_scores
+from brainbench.store.score_text import is_prose, read_scores
 from brainbench.store.sheet import Sheet, read_sheet
 from brainbench.store.study import Gap
 
@@ -31,6 +31,10 @@ _SUMMARY = re.compile(
     r"([ _](rank(s|ing)?|acc|accuracy|score)\.?)?:?",
     re.IGNORECASE,
 )
+_DESCRIPTION = re.compile(
+    r"(#_?|n_|num_|no_of_)?(instances|samples|rows|attributes|features|classes)"
+)
+_DECIMAL = re.compile(r"\d*[.,]\d+")
 _ROW_NUMBERS = ("", "#", "no", "id", "index", "unnamed_0")
 _ONE_FOLD = {"repeat": "1", "fold": "1"}
 
@@ -152,16 +156,18 @@ def _wide_rows(sheet: Sheet, roles: list[str], metric: Metric, notes: list[str])
     if across == "dataset" and not set(roles).isdisjoint([*METRICS, metric.name, "value"]):
         raise InputError(f"{sheet.where} names models but no datasets. Add a column 'dataset'.")
     names = _names(sheet, key, down)
+    if all(map(_DECIMAL.fullmatch, names)):
+        raise sheet.error(0, f"{names[0]} is a score. Put the {down}s' names in the first column.")
     summaries = [name for name in dict.fromkeys(names) if _SUMMARY.fullmatch(name)]
     is_summary = np.isin(names, summaries)
     parts = {}
     for index, (title, role) in enumerate(zip(sheet.header, roles, strict=True)):
         if index == key or role in places or (index < key and role in _ROW_NUMBERS):
             continue
-        if _SUMMARY.fullmatch(title):
+        if _SUMMARY.fullmatch(title) or _DESCRIPTION.fullmatch(role) or is_prose(sheet, index):
             summaries.append(title)
             continue
-        if not title or title in parts or re.fullmatch(r"\d*[.,]\d+", title):
+        if not title or title in parts or _DECIMAL.fullmatch(title):
             raise InputError(
                 f"{sheet.where}: column {index + 1} is headed {title!r}. The header must give each "
                 f"{across} a name of its own."
@@ -171,7 +177,7 @@ def _wide_rows(sheet: Sheet, roles: list[str], metric: Metric, notes: list[str])
         part = pd.DataFrame({**labels, metric.name: means, f"{metric.name}_sd": deviations})
         parts[title] = part[~is_summary]
     if summaries:
-        notes.append(f"{sheet.name}: passed over as summaries: {', '.join(summaries)}.")
+        notes.append(f"{sheet.name}: passed over, as holding no results: {', '.join(summaries)}.")
     return pd.concat(parts.values()) if parts else pd.DataFrame()
 
 

@@ -13,16 +13,17 @@ import pytest
 from markdown_it import MarkdownIt
 
 from brainbench import compare
+from brainbench.report.figures import draw_figures
 from brainbench.report.folder import write_report
 from brainbench.report.formats.latex import table_latex
 from brainbench.report.formats.terminal import report_text
 from brainbench.report.score_tables import metric_table
-from brainbench.report.text import latex, printable, shorten
+from brainbench.report.text import latex, markdown, printable, shorten
 from brainbench.store.tables import read_means
 from tests.report.made_up import make_study, with_gap, with_noise
 
 MODELS = ["a_b&c%$", "=1+1", "<script>x</script>", "_$x_$|*y* \\end{x}"]
-DATASETS = ["[x]", "Größe 中", "red\x1b[31m", "a_long_name_" * 6, *map(str, range(5, 75))]
+DATASETS = ["[x]", "Größe 中", "two\nlines", "a_long_name_" * 6, *map(str, range(5, 75))]
 
 
 @pytest.fixture(scope="module")
@@ -83,14 +84,26 @@ def test_markdown_shows_names_as_they_are(report):
     assert page.count("<strong>") == len(DATASETS)
 
 
+@pytest.mark.parametrize("name", ["1. best", "- net", "# one", "![a](b)", "`x` ~~y~~ &amp;"])
+def test_a_name_starts_no_markdown(name):
+    assert html.unescape(MarkdownIt().render(markdown(name))) == f"<p>{name}</p>\n"
+
+
+def test_one_dataset_gets_the_figures_that_make_sense():
+    pictures = draw_figures(compare(with_noise(make_study(1))))
+    assert [each.name for each in pictures] == ["box-plots", "against-time", "against-noise"]
+
+
 def test_figures_show_names_as_they_are(report):
     assert set(MODELS) <= set(
         ElementTree.parse(report / "figures/box-plots.svg").getroot().itertext()
     )
 
 
-def test_the_terminal_gets_no_control_characters(comparison):
-    text = report_text(comparison, 80, full=True)
+def test_the_terminal_gets_no_control_characters():
+    name = "red\x1b[31m"
+    study = with_gap(make_study([name, "b", "c"], [name, "other"], name=name), name, name)
+    text = report_text(compare(study, missing="drop-datasets"), 80, full=True)
     assert "\x1b[31m" not in text
     assert "red\\x1b[31m" in text
 

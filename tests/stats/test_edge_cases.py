@@ -44,7 +44,7 @@ def test_a_clean_sweep_has_an_exact_p_and_no_f():
 
 
 def test_the_winner_follows_the_metrics_direction():
-    values = np.random.default_rng(0).normal(size=(20, 3)) + [0, 5, 10]
+    values = np.random.default_rng(0).normal(size=(20, 3)) + np.array([0, 5, 10])
     for higher_is_better, best in ((True, "c"), (False, "a")):
         tests = compared(values, higher_is_better, nemenyi=True)
         assert tests.mean_ranks[best] == 1

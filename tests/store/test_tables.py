@@ -42,8 +42,9 @@ SAVED_FORMS = {
     "no corner": PLAIN.removeprefix("dataset"),
     "pandas index": ",dataset,tree,net\n0,iris,94.5,96\n1,Größe,70.25,68.5\n",
     "summaries": "dataset,tree,net,Mean\niris,94.5,96,1\nGröße,70.25,68.5,1\nAvg. rank,1.5,x,\n",
+    "descriptions": "dataset,#Classes,tree,net,Notes\niris,3,94.5,96,easy\nGröße,2,70.25,68.5,\n",
     "transposed": "Classifier,iris,Größe\ntree,94.5,70.25\nnet,96,68.5\n",
-    "markdown": "| dataset | tree | net |\n|:--|--:|--:|\n| iris | 94.5 | 96 |\n| Größe | 70.25 | 68.5 |\n",
+    "markdown": "|dataset|tree|net|\n|:--|--:|--:|\n| iris | 94.5 | 96 |\n|Größe|70.25|68.5|\n",
     "long": "dataset,model,accuracy\n" + LONG,
     "long in other words": "Data set,Algorithm,Score\n" + LONG,
     "long by metric": "dataset,model,value,metric\n"
@@ -74,6 +75,7 @@ def test_workbooks_and_dataframes(tmp_path):
         ("", "holds no table"),
         ("dataset,a,b\n", "no results|holds no table"),
         ("iris,94.5,96.1\nwine,70.2,68.5\n", "column 2 is headed '94.5'"),
+        ("a,b,c\n1.5,2,3\n", "line 2: 1.5 is a score"),
         ("dataset,a,a\niris,1,2\n", "column 3 is headed 'a'"),
         ("dataset,a,b\niris,1,2\nwine,good,2\n", "line 3: 'good' under 'a' is not a score"),
         ("dataset,a,b\niris,1,2\nwine,1 2,2\n", "line 3: '1 2'"),
