@@ -127,11 +127,11 @@ class BinaryDynamics(Classifier):
             f"Other states in each basin: {_count_text(2**system.zero_columns - 1)}."
         )
         groups = [
-            [number, len(group), _some_of([names[bit] for bit in group])]
+            (number, len(group), _some_of([names[bit] for bit in group]))
             for number, group in enumerate(system.groups, 1)
         ]
         references = [
-            [str(self.classes_[label]), int(self.learned_.counts[label]), _digits(reference)]
+            (str(self.classes_[label]), int(self.learned_.counts[label]), _digits(reference))
             for label, reference in zip(
                 np.flatnonzero(self.learned_.counts),
                 system.references[:, system.sources()],
@@ -158,7 +158,7 @@ class BinaryDynamics(Classifier):
         answers = self.answer(self.learned_, row[None])[0, labels]
         groups = [[group + 1, int(known[group]), int(ones[group])] for group in range(len(read))]
         classes = [
-            [str(self.classes_[label]), _digits(reference), float(match), float(answer)]
+            (str(self.classes_[label]), _digits(reference), float(match), float(answer))
             for label, reference, match, answer in zip(
                 labels, references, matches, answers, strict=True
             )

@@ -115,11 +115,11 @@ def group_by_class(
 def _gather_support(points: np.ndarray, grouped: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """The points that `terms` name by their place in `grouped`. `terms` become places in these."""
     places = np.zeros(len(grouped), np.int32)
-    count = 0
-    for term in terms:
-        count += 1 - places[term]
-        places[term] = 1
-    support, count = np.empty((count, points.shape[1])), 0
+    distinct = 0
+    for index in range(len(terms)):
+        distinct += 1 - places[terms[index]]
+        places[terms[index]] = 1
+    support, count = np.empty((distinct, points.shape[1])), 0
     for place, row in enumerate(grouped):
         if places[place]:
             for column in range(points.shape[1]):

@@ -10,12 +10,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.cgutils import do_boundscheck, get_or_insert_function
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 32
 Lanes = Any  # in annotations; the type exists only in compiled code
+intrinsic: Any = extending.intrinsic  # its own annotations count the typing context as an argument
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _SINGLES = ir.VectorType(ir.FloatType(), LANES)
