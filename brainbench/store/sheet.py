@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -92,10 +92,11 @@ def _workbook_rows(raw: bytes) -> list[Row]:
 def _text_rows(text: str) -> list[Row]:
     # Weka quotes with apostrophes, until a spreadsheet saves its file again.
     is_wekas = text.startswith("Key_Dataset,") and ",\"'" not in text
+    encoded = text.encode()  # a StringIO would copy it, at four bytes a letter, for each try
 
     def split(separator: str) -> Iterator[Row]:
         reader = csv.reader(
-            io.StringIO(text, newline=""),
+            io.TextIOWrapper(io.BytesIO(encoded), "utf-8", newline=""),
             delimiter=separator,
             skipinitialspace=True,
             quotechar="'" if is_wekas else '"',
@@ -148,10 +149,14 @@ def _sheet(where: str, name: str, rows: list[Row]) -> Sheet:
         if reach[index] == 1 and (len(cells) == 1 or not reach[index - 1]):
             notes.append(f"{name}: line {line} holds no scores and was passed over.")
         elif reach[index]:
-            body.append((line, cells[:width] + [""] * (width - len(cells))))
+            body.append(rows[index])
     if not body:
         raise InputError(f"{where} has a header but no results. Add a row for each dataset.")
-    columns = [[cells[index].strip() for _, cells in body] for index in range(width)]
+    columns = [
+        [*map(str.strip, column)]
+        for column in zip_longest(*(cells for _, cells in body), fillvalue="")
+    ]
+    columns += [[""] * len(body)] * (width - len(columns))
     used = [index for index in range(width) if header[index] or any(columns[index])]
     return Sheet(
         where,

@@ -70,7 +70,8 @@ def table_latex(table: Table) -> str:
             r"\endfoot",
             *(_row(row, panel) for row in body),
             *([r"\midrule"] if footer else []),
-            *(_row(row, panel) for row in footer),
+            *(_row(row, panel) + "*" for row in footer[:-1]),  # no page break between them
+            *(_row(row, panel) for row in footer[-1:]),
             r"\end{longtable}",
         ]
     return "\n".join([*lines, r"\endgroup", ""])
