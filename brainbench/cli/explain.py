@@ -60,12 +60,15 @@ def command(
 
     MODEL is one of `brainbench models`. DATA is a file, openml:ID or uci263:NAME.
     """
-    from brainbench.data.api import load_dataset
+    from brainbench.data.request import DatasetRequest, SourceOptions
+    from brainbench.data.sources import load_one
     from brainbench.report.explanation import Renderer
     from brainbench.report.text import printable
 
     model = _make_model(name, params)
-    dataset = load_dataset(data, **loading)
+    request = DatasetRequest(data, target=loading["target"], drop=loading["drop"])
+    options = SourceOptions(data_dir=loading["data_dir"], source=loading["source"] or "openml")
+    dataset = load_one(request, options)
     for note in dataset.notes:
         click.echo(printable(note), err=True)
     trained = _train(model, dataset, row)
@@ -131,7 +134,7 @@ def _decision(model: "Classifier", dataset: "Dataset", index: int) -> list["Bloc
     if not chances.any():
         return [*model.explain(row), f"The model leaves the row unclassified. {truth}"]
     ranked = (-chances).argsort(kind="stable")[:_CLASSES_SHOWN]
-    likeliest = [(dataset.classes[each], float(chances[each])) for each in ranked]
+    likeliest = [(dataset.classes[each], float(chances[each])) for each in ranked if chances[each]]
     return [
         *model.explain(row),
         Table("Likeliest classes", ("class", "probability"), likeliest),

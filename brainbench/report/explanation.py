@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import sys
 import textwrap
 import warnings
 from pathlib import Path
@@ -56,16 +57,15 @@ class Renderer:
         columns = [self._cells(values) for values in zip(*rows, strict=True)]
         hidden = {"rows": len(table.rows) - len(rows), "columns": len(table.columns) - len(header)}
         # Where the columns go on in a second panel, an attribute's value goes with its name.
-        keys = 2 if len(columns) > 2 and columns[1][0].value is None else 1
+        keys = 2 if len(columns) > 2 and all(map(_is_brief_text, columns[1])) else 1
         cells = [list(row) for row in zip(*columns, strict=True)]
         shown = report_table.Table("", table.title, header, cells, [], _left_out(hidden), keys)
         return table_text(shown, self._width)
 
     def _cells(self, values: tuple[str | int | float, ...]) -> list[Cell]:
-        """One column. Its numbers share their decimals, so that the points line up."""
-        texts = [value for value in values if isinstance(value, str)]
-        longest = max(map(len, texts), default=0) * 10 if self._full else self._width * 2 // 3
-        short = shorten(texts, max(longest, _NARROWEST_TEXT))
+        """One column. Its numbers lose their decimals only if all of them are whole."""
+        longest = sys.maxsize if self._full else max(self._width * 2 // 3, _NARROWEST_TEXT)
+        short = shorten((value for value in values if isinstance(value, str)), longest)
         whole = all(isinstance(value, str) or value % 1 == 0 for value in values)
         return [
             Cell(short[value]) if isinstance(value, str) else Cell(_number(value, whole), value)
@@ -84,6 +84,10 @@ class Renderer:
         path = self._stem.with_name(f"{self._stem.name}{suffix}.png")
         save_pictures(pictures, path)
         return f"{self._paragraph(pictures.title + ':')}\n{printable(str(path))}"
+
+
+def _is_brief_text(cell: Cell) -> bool:
+    return cell.value is None and len(cell.text) <= _NARROWEST_TEXT
 
 
 def _number(value: float, whole: bool) -> str:

@@ -38,6 +38,9 @@ IMAGES = Recipe(
     sharpness=50.0,
     fidelity=0.05,
 )
+# A base that has learned few images by heart completes new ones poorly.
+UNSHIFTED_IMAGES = IMAGES._replace(base_steps=0.3)
+OWN_CLASS_IMAGES = IMAGES._replace(base_steps=0.5, epochs=260, routing_rate=0.1)
 STACKED_SETS = 3  # of routing weights, in the paper
 ROWS_CHECKED = 512  # to see whether every row is completed best by its own class
 CELLS_AT_ONCE = 2**20  # of test rows, which are encoded a block at a time
@@ -138,16 +141,21 @@ class ImplicitMemory(Classifier):
         return probabilities
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
-        recipe, rows = self._recipe(), 0.9 * len(dataset.y)
+        recipe, rows = self._recipe(), dataset.test_start or 0.9 * len(dataset.y)
         width = indicator_bounds(np.minimum(dataset.levels, MOST_VALUES))[-1]
         steps = recipe.steps_for(int(rows) + 1)
-        passes = LANES * steps * (2 * recipe.passes + 1) + self.masks * rows / 9
+        passes = LANES * steps * (2 * recipe.passes + 1) + self.masks * (len(dataset.y) - rows)
         return 1.5e-3 + 1.3e-11 * passes * dataset.n_classes * recipe.hidden * (
             width + recipe.hidden
         )
 
     def _recipe(self) -> Recipe:
-        recipe = TABLES if self.image_shape is None else IMAGES
+        if self.image_shape is None:
+            recipe = TABLES
+        elif self.routing == "own_class":
+            recipe = OWN_CLASS_IMAGES
+        else:
+            recipe = IMAGES if self.shift else UNSHIFTED_IMAGES
         if self.steps is not None:
             recipe = recipe._replace(steps=int(self.steps), epochs=int(self.steps))
         return recipe._replace(hidden=int(self.hidden or recipe.hidden))
