@@ -1,4 +1,4 @@
-"""What a config's `datasets` entry asks for. Kept apart from the readers, which are slow to import."""
+"""What a config's `datasets` entry asks for. Apart from the readers, which are slow to import."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +24,14 @@ class DatasetRequest:
     train: RowRange | None = None  # of a fixed split; by default the rows that are not tested
     test: str | RowRange | None = None  # a file, or rows of `path`
     local: LocalCopy | None = None
+    # How to read the file, where it is ambiguous. None means: find out.
+    member: str | None = None  # the file inside a zip
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    header: bool | None = None
+    nominal: tuple[str, ...] | Literal["all"] = ()  # columns whose numbers are categories
 
 
 @dataclass(frozen=True)

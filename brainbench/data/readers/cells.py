@@ -1,0 +1,192 @@
+"""From the text cells of a column to numbers, dates or categories."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.data.dataset import Attribute
+from brainbench.data.readers.arff_columns import milliseconds
+from brainbench.data.readers.table import as_categories, nominal, shown
+from brainbench.errors import InputError
+
+_BLANKS = ("", "?", "#N/A")
+_TRUSTED_BLANKS = ("", "?", "NA")
+# Among numbers these mean "missing". Among words they may be categories, as None or NA can be.
+_NO_NUMBER = {"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "\\n"}
+_NO_NUMBER |= {"-", "--", "–", "—", ".", "missing", "nat"}
+_PLAIN = re.compile(r"[-+0-9.eE ]*")
+_UNIT = re.compile(r"\s*[$€£¥%]\s*")
+_LIKE_NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?[-−]?[.,]?\d[\d.,'’\s]*+([eE][-+]?\d+)?[$€£¥%]?\)?")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
+_OTHER_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)"
+    r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4})(,? \d\d?:\d\d.*)?"
+)
+
+
+def _number_pattern(mark: str, groups: str) -> re.Pattern[str]:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{groups}'’\s]\d{{3}})+)"
+    return re.compile(rf"[-+]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?")
+
+
+# With no sign of which mark is the decimal one, 1,234 is not read.
+_NUMBER = {
+    ".": _number_pattern(".", ","),
+    ",": _number_pattern(",", "."),
+    None: _number_pattern(".", ""),
+}
+
+
+@dataclass(frozen=True)
+class Style:
+    """What holds for all columns of a file."""
+
+    where: str
+    place: Callable[[int], str]  # of a row, as "line 7"
+    decimal: str | None
+    trusted: bool
+
+
+class Encoded(NamedTuple):
+    attribute: Attribute
+    values: np.ndarray
+    doubt: str | None = None
+
+
+def is_no_number(cell: str) -> bool:
+    return cell.lower() in _NO_NUMBER
+
+
+def is_like_number(cell: str) -> bool:
+    return bool(_LIKE_NUMBER.fullmatch(cell) or _ISO_DATE.fullmatch(cell))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that most of those cells have which can be read in only one way."""
+    votes = 0
+    for cell in cells:
+        if "," in cell or "." in cell:
+            bare = _bare(cell)
+            votes += bool(_NUMBER["."].fullmatch(bare)) - bool(_NUMBER[","].fullmatch(bare))
+    return None if not votes else "." if votes > 0 else ","
+
+
+def encode(name: str, cells: list[str], style: Style, *, categories: bool) -> Encoded:
+    numbers = _plain_numbers(cells, style)
+    if numbers is None:
+        cells = list(map(str.strip, cells))
+        numbers = _numbers(name, cells, style, strict=not (categories or style.trusted))
+    if numbers is None:
+        encoded = _categories(name, cells, style)
+        return encoded._replace(doubt=None) if categories else encoded
+    if categories:
+        return Encoded(*as_categories(name, numbers))
+    return Encoded(Attribute(name), numbers)
+
+
+def _plain_numbers(cells: list[str], style: Style) -> np.ndarray | None:
+    text = "".join(cells)
+    if not _PLAIN.fullmatch(text) or (style.decimal == "," and "." in text):
+        return None
+    try:
+        numbers = np.fromiter((float(cell or "nan") for cell in cells), float, len(cells))
+    except ValueError:
+        return None
+    return None if np.isinf(numbers).any() else numbers
+
+
+def _bare(cell: str) -> str:
+    cell = _UNIT.sub("", cell).replace("−", "-")
+    return f"-{cell[1:-1]}" if cell[:1] + cell[-1:] == "()" else cell  # as accountants write
+
+
+def _number(cell: str, style: Style) -> float | None:
+    if cell in _TRUSTED_BLANKS if style.trusted else is_no_number(cell):
+        return math.nan
+    if style.trusted:
+        cell = cell.replace(style.decimal or ".", ".")
+        return float(cell) if _NUMBER[None].fullmatch(cell) and _PLAIN.fullmatch(cell) else None
+    if _ISO_DATE.fullmatch(cell):
+        try:
+            return milliseconds(datetime.fromisoformat(cell))
+        except ValueError:
+            return None
+    if not _NUMBER[style.decimal].fullmatch(cell := _bare(cell)):
+        return None
+    mark = style.decimal or "."
+    number = float(re.sub(rf"[^-+\deE{mark}]", "", cell).replace(mark, "."))
+    return number if math.isfinite(number) else None
+
+
+def _numbers(name: str, cells: list[str], style: Style, *, strict: bool) -> np.ndarray | None:
+    """The column's numbers, or None if it is text. Numbers with a few slips are refused."""
+    counts = Counter(cells)
+    known = {cell: _number(cell, style) for cell in counts}
+    unread = [cell for cell, number in known.items() if number is None]
+    filled = [cell for cell in counts if not is_no_number(cell)]
+    if not unread:
+        if not filled and len(counts.keys() - {*_BLANKS, "NA"}) > 1:
+            return None
+        if not _is_mixed(filled):
+            return np.fromiter(map(known.__getitem__, cells), float, len(cells))
+        unread = [next(cell for cell in filled if _kind(cell) != _kind(filled[0]))]
+    if strict and _is_meant_as_numbers(filled, counts):
+        raise InputError(
+            f"{style.where}, {style.place(cells.index(unread[0]))}: {shown(unread[0])} in column "
+            f"{shown(name)} {_diagnosis(unread[0], style)} If the column holds categories, list "
+            "it under `nominal`; to leave it out, under `drop`."
+        )
+    return None
+
+
+def _kind(cell: str) -> str:
+    return "date" if _ISO_DATE.fullmatch(cell) else "".join(_UNIT.findall(cell)).strip()
+
+
+def _is_mixed(cells: list[str]) -> bool:
+    """Whether numbers are on different scales, as 12% and 0.12 are."""
+    return len(set(map(_kind, cells))) > 1
+
+
+def _is_meant_as_numbers(filled: list[str], counts: Counter[str]) -> bool:
+    numeric = [cell for cell in filled if is_like_number(cell) or _OTHER_DATE.fullmatch(cell)]
+    share = sum(counts[cell] for cell in numeric) / sum(counts[cell] for cell in filled)
+    has_fractions = any("." in cell or "," in cell for cell in numeric)
+    return share >= 0.9 or (share >= 0.5 and (len(numeric) > 12 or has_fractions))
+
+
+def _diagnosis(cell: str, style: Style) -> str:
+    if _OTHER_DATE.fullmatch(cell):
+        return "looks like a date, whose order cannot be told. Write dates as 2024-12-31."
+    if _number(cell, style) is not None:
+        return "has another unit than the cells above it. Write them all alike."
+    if any(pattern.fullmatch(_bare(cell)) for pattern in _NUMBER.values()) and "e" not in cell:
+        return "leaves the decimal mark in doubt. Use one mark throughout, and set `decimal`."
+    return "is not a finite number, unlike the rest. Correct it, or leave the cell empty."
+
+
+def _categories(name: str, cells: list[str], style: Style) -> Encoded:
+    blanks = _TRUSTED_BLANKS if style.trusted else _BLANKS
+    labels = [cell for cell in dict.fromkeys(cells) if cell not in blanks]
+    codes = dict.fromkeys(blanks, math.nan) | {label: code for code, label in enumerate(labels)}
+    values = np.fromiter(map(codes.__getitem__, cells), float, len(cells))
+    doubt = None if style.trusted else _spelling_doubt(name, labels, cells, style)
+    return Encoded(nominal(name, labels), values, doubt)
+
+
+def _spelling_doubt(name: str, labels: list[str], cells: list[str], style: Style) -> str | None:
+    spellings: dict[str, str] = {}
+    for label in labels:
+        first = spellings.setdefault(" ".join(label.casefold().split()), label)
+        if first != label and len(label) > 1:  # "a" and "A" are usually meant to differ
+            return (
+                f"{style.place(cells.index(label))}: column {shown(name)} has both {shown(label)} "
+                f"and {shown(first)}. Spell them alike, or list it under `nominal` if they differ."
+            )
+    return None

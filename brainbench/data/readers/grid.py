@@ -1,0 +1,215 @@
+"""From rows of text cells, as CSV files and worksheets have them, to a table."""
+
+import itertools
+import re
+import statistics
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.data.readers import cells
+from brainbench.data.readers.table import ReadOptions, Table, positions, refuse_too_many, shown
+from brainbench.errors import InputError
+
+_SAMPLE_CELLS = 20_000  # the layout is judged from the first rows
+_BATCH_CELLS = 200_000
+_INDEX_NAME = re.compile(r"|Unnamed: \d+")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def filled(self) -> list[str]:
+        return [bare for cell in self.cells if (bare := cell.strip())]
+
+
+def table_from(rows: Iterator[Row], where: str, options: ReadOptions, unit: str) -> Table:
+    """`unit` is what messages call a row's number: a line or a row."""
+    rows = (row for row in rows if any(map(str.strip, row.cells)))
+    head = list(itertools.islice(rows, 30))
+    if not head:
+        raise InputError(f"{where}: this is empty: there are no rows. Check the file.")
+    head += itertools.islice(rows, _SAMPLE_CELLS // len(head[-1].cells))
+    start = 0 if options.trusted or options.header is False else _title_rows(head)
+    notes = [f"The text above {unit} {head[start].line} is taken for a title."] if start else []
+    first, *rest = head[start:]
+    has_header = options.header
+    if has_header is None:
+        has_header = options.trusted or _is_header(first, rest, f"{where}, {unit} {first.line}")
+        if not has_header:
+            notes.append("The first row is taken for data. If it holds names, set `header: true`.")
+    header = [" ".join(cell.split()) for cell in first.cells] if has_header else None
+    body = _Body(len(first.cells), header, where, unit)
+    data: Iterator[Row] = itertools.chain(rest if has_header else [first, *rest], rows)
+    body.fill(data if options.trusted else _without_footer(data, notes, unit, first))
+    names = _names(header, body.width, f"{where}, {unit} {first.line}", trusted=options.trusted)
+    dropped = positions(options.drop, names, where, "drop")
+    sample = (cell for row in rest for at, cell in enumerate(row.cells) if at not in dropped)
+    decimal = options.decimal or ("." if options.trusted else cells.decimal_mark(sample))
+    style = cells.Style(where, lambda at: f"{unit} {body.lines[at]}", decimal, options.trusted)
+    categories = positions(options.nominal, names, where, "nominal")
+    columns = []
+    for at, name in enumerate(names):
+        if at in dropped:
+            continue
+        texts = body.column(at)
+        if not options.trusted and (header is None or _INDEX_NAME.fullmatch(header[at])):
+            if not any(map(str.strip, texts)):
+                continue
+            if header and not columns and _is_index(texts):
+                notes.append(f"Column {at + 1} has no name and numbers the rows: it is left out.")
+                continue
+        columns.append(cells.encode(name, texts, style, categories=at in categories))
+    return assembled(columns, len(body.lines), names, notes)
+
+
+def assembled(
+    columns: list[cells.Encoded], count: int, names: Sequence[str], notes: Sequence[str] = ()
+) -> Table:
+    values = np.array([column.values for column in columns]).reshape(len(columns), count).T
+    return Table(
+        tuple(column.attribute for column in columns),
+        values,
+        tuple(notes),
+        file_columns=tuple(names),
+        doubts={column.attribute.name: column.doubt for column in columns if column.doubt},
+    )
+
+
+class _Body:
+    """The data rows by column. Cells are kept joined, at an eighth of the memory."""
+
+    def __init__(self, width: int, header: list[str] | None, where: str, unit: str) -> None:
+        self.width = width
+        self.lines: list[int] = []
+        self._header, self._where, self._unit = header, where, unit
+        self._needed = width
+        while header and not header[self._needed - 1]:  # the header ends with a separator
+            self._needed -= 1
+        self._batches: list[list[str]] = []
+
+    def fill(self, rows: Iterator[Row]) -> None:
+        while batch := list(itertools.islice(rows, max(100, _BATCH_CELLS // self.width))):
+            self.lines += [row.line for row in batch]
+            refuse_too_many(len(self.lines), self.width, self._where)
+            columns = zip(*map(self._checked, batch), strict=True)
+            self._batches.append(["\0".join(column) for column in columns])
+
+    def column(self, at: int) -> list[str]:
+        return [cell for batch in self._batches for cell in batch[at].split("\0")]
+
+    def _checked(self, row: Row) -> list[str]:
+        found, header = row.cells, self._header
+        if len(found) != self.width:
+            if len(found) < self._needed or any(map(str.strip, found[self.width :])):
+                raise InputError(
+                    f"{self._where}, {self._unit} {row.line}: this row has {len(found)} fields, "
+                    f"but the first has {self.width}. Give every row a field for each column, "
+                    "and put quotes around a value that holds the separator."
+                )
+            found = (found + [""] * self.width)[: self.width]
+        starts_alike = header and found[0].strip("\ufeff ") == header[0]
+        if header and starts_alike and self._repeats(found, header):
+            raise InputError(
+                f"{self._where}, {self._unit} {row.line}: the header "
+                f"({shown(', '.join(header))}) appears again. Remove this row."
+            )
+        return found
+
+    @staticmethod
+    def _repeats(found: list[str], header: list[str]) -> bool:
+        same = [" ".join(cell.split()) for cell in found[1:]] == header[1:]
+        return same and not all(map(cells.is_like_number, header))
+
+
+def _title_rows(head: list[Row]) -> int:
+    """How many rows stand above the header: they fill at most half of a usual row."""
+    usual = statistics.median_high(len(row.filled()) for row in head)
+    for at, row in enumerate(head):
+        unnamed_index = len(row.cells) == usual == 2 and not row.cells[0]
+        ragged = at + 1 < len(head) and len(row.cells) < usual and _is_all_words(head[at + 1])
+        if unnamed_index or (len(row.filled()) * 2 > usual and not (ragged and _is_label(row))):
+            # Thin rows above more data are data themselves.
+            thin = any(cells.is_like_number(each.filled()[0]) for each in head[:at])
+            return 0 if thin and not _is_all_words(row) else at
+    return 0
+
+
+def _is_label(row: Row) -> bool:
+    """Like "Exported by, Ann": a name and a value."""
+    return len(row.filled()) <= 2
+
+
+def _is_all_words(row: Row) -> bool:
+    return not any(map(cells.is_like_number, row.filled()))
+
+
+def _is_header(first: Row, rest: list[Row], place: str) -> bool:
+    names = [cell.strip() for cell in first.cells]
+    others = [row.cells for row in rest if row.cells != first.cells]
+    if not others or (len(names) > 2 and names == [str(at) for at in range(len(names))]):
+        return True
+    recurring, numbers = [], 0
+    for name, column in zip(names, itertools.zip_longest(*others, fillvalue=""), strict=False):
+        values = [bare for cell in column if not cells.is_no_number(bare := cell.strip())]
+        if not values or cells.is_no_number(name):
+            continue
+        if sum(map(cells.is_like_number, values[:50])) * 2 > len(values[:50]):
+            if not cells.is_like_number(name):
+                return True
+            numbers += 1
+        elif len(set(values)) * 2 <= len(values):
+            recurring.append(name in values)
+    if not numbers and not any(recurring):
+        return True
+    if any(name.lower() in ("class", "target", "label") for name in names) and not any(recurring):
+        return True
+    if sum(recurring) * 2 >= len(recurring) or (numbers and any(recurring)):
+        return False
+    raise InputError(
+        f"{place}: it is unclear whether this row holds names or data. "
+        "Set `header` to true or false for this dataset in the config."
+    )
+
+
+def _without_footer(rows: Iterator[Row], notes: list[str], unit: str, first: Row) -> Iterator[Row]:
+    """Leave out closing rows of totals, and closing remarks that a gap sets apart."""
+    held: list[Row] = []
+    previous, lone_is_odd = first.line, len(first.filled()) > 2
+    for row in rows:
+        apart = bool(held) or row.line > previous + 1
+        previous = row.line
+        start = next(bare for cell in row.cells if (bare := cell.strip()))
+        is_total = _TOTAL.fullmatch(start) and _only_sums(row, first)
+        is_remark = apart and lone_is_odd and len(row.filled()) == 1 and _is_all_words(row)
+        if is_total or is_remark:
+            held.append(row)
+        else:
+            yield from held
+            held.clear()
+            yield row
+    if held:
+        notes.append(f"From {unit} {held[0].line} on, totals or remarks are left out.")
+
+
+def _only_sums(row: Row, first: Row) -> bool:
+    filled = row.filled()
+    return len(filled) < len(first.filled()) and all(map(cells.is_like_number, filled[1:]))
+
+
+def _names(header: list[str] | None, width: int, place: str, *, trusted: bool) -> list[str]:
+    names: dict[str, None] = {}
+    for at, given in enumerate(header or [""] * width, start=1):
+        name = given or f"column{at}"
+        if name in names and not trusted:
+            raise InputError(f"{place}: two columns are named {shown(name)}. Rename one.")
+        names[f"{name}.{at}" if name in names else name] = None
+    return list(names)
+
+
+def _is_index(texts: list[str]) -> bool:
+    """Whether these are row numbers, in any order, as pandas and R write them."""
+    return all(text.strip().isdecimal() for text in texts) and len(set(texts)) == len(texts)

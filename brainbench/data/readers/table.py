@@ -1,0 +1,94 @@
+"""What every reader takes and gives, and the limits that all of them keep."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+
+import numpy as np
+
+from brainbench.data.dataset import Attribute
+from brainbench.data.request import DatasetRequest
+from brainbench.errors import InputError, suggest
+
+MAX_VALUES = 500_000_000  # rows × columns: 4 GB as float64
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. None means: find out."""
+
+    format: str | None = None  # arff, csv, xlsx or parquet
+    member: str | None = None  # the file inside a zip
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    nominal: Sequence[str | int] | str = ()  # columns whose numbers are categories, or "all"
+    drop: Sequence[str | int] = ()
+    keep_strings: bool = False  # ARFF string attributes become nominal
+    trusted: bool = False  # a file with a known recipe: no guessing, no doubts
+
+    @classmethod
+    def of(cls, request: DatasetRequest) -> "ReadOptions":
+        keys = [each.name for each in fields(cls) if hasattr(request, each.name)]
+        return cls(**{key: getattr(request, key) for key in keys})
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A file's columns, encoded as in a Dataset, before one is chosen as the target."""
+
+    attributes: tuple[Attribute, ...]
+    values: np.ndarray
+    notes: tuple[str, ...] = ()
+    where: str = ""
+    trusted: bool = False
+    declared: bool = False  # the file says which columns are categorical, as ARFF does
+    file_columns: tuple[str, ...] = ()  # those left out too, since an index counts in the file
+    left_out: tuple[str, ...] = ()  # string attributes, which the user did not drop
+    doubts: Mapping[str, str] = field(default_factory=dict)  # by column; fatal in the target
+
+
+def positions(
+    wanted: Sequence[str | int] | str, names: Sequence[str], where: str, key: str
+) -> set[int]:
+    """The columns that an option names."""
+    if wanted == "all":
+        return set(range(len(names)))
+    found = set()
+    for each in [wanted] if isinstance(wanted, str) else wanted:
+        if isinstance(each, int) and -len(names) <= each < len(names):
+            found.add(each % len(names))
+        elif str(each) in names:
+            found.add(names.index(str(each)))
+        else:
+            advice = suggest(str(each), names)
+            raise InputError(f"{where}: `{key}` names {each!r}, which is no column. {advice}")
+    return found
+
+
+def refuse_too_many(rows: int, columns: int, where: str) -> None:
+    if rows * columns > MAX_VALUES:
+        raise InputError(
+            f"{where}: {rows:,} rows of {columns:,} columns are past the limit of "
+            f"{MAX_VALUES:,} values. Use a sample of the rows, or fewer columns."
+        )
+
+
+def as_categories(name: str, numbers: np.ndarray) -> tuple[Attribute, np.ndarray]:
+    """A column of numbers as a nominal one, with its values in ascending order."""
+    present = ~np.isnan(numbers)
+    codes = np.full(len(numbers), np.nan)
+    distinct, codes[present] = np.unique(numbers[present] + 0.0, return_inverse=True)
+    labels = tuple(repr(number).removesuffix(".0") for number in distinct.tolist())
+    return nominal(name, labels), codes
+
+
+def nominal(name: str, labels: Iterable[str]) -> Attribute:
+    """Kernels take a column without categories for numeric, so it is called so here too."""
+    return Attribute(name, tuple(labels) or None)
+
+
+def shown(text: str) -> str:
+    """A user's text, short and safe to print."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -1,0 +1,134 @@
+"""Choosing the target column, and checking that it and the others make a fair task."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from brainbench.data.dataset import Attribute, Dataset
+from brainbench.data.readers.table import Table, as_categories, positions, shown
+from brainbench.errors import InputError
+
+MAX_NUMBERED_CLASSES = 30  # more whole numbers than these are taken for a quantity
+_TARGET_NAMES = ("class", "target", "label")
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|nr)\.?$)|[a-z](ID|Id)$")
+_FEWEST_FOR_ID = 20  # in fewer rows, distinct values are no sign of an id
+
+
+def to_dataset(table: Table, *, name: str, target: str | int | None, source: str) -> Dataset:
+    where = table.where or source
+    if len(table.attributes) < 2:
+        raise InputError(
+            f"{where}: a dataset needs a target and at least one more column, but this has "
+            f"{len(table.attributes)} in use. Check `separator` and `drop`."
+        )
+    at = _usual_target(table, where) if target is None else _given_target(table, target, where)
+    chosen, codes = table.attributes[at], table.values[:, at]
+    notes = list(table.notes)
+    if target is None and at != len(table.attributes) - 1:
+        notes.append(f"The target is {shown(chosen.name)}, for its name, not the last column.")
+    elif target is None and chosen.name.lower() not in _TARGET_NAMES:
+        notes += [
+            f"The target is the last column, {shown(chosen.name)}, not {shown(other.name)}."
+            for other in table.attributes
+            if other.name.lower() in _TARGET_NAMES
+        ]
+    if chosen.name in table.doubts:
+        raise InputError(f"{where}, {table.doubts[chosen.name]}")
+    notes += [f"At {doubt}" for doubt in table.doubts.values()]
+    if chosen.values is None:
+        if not table.trusted and not _could_be_classes(codes):
+            raise InputError(
+                f"{where}: the target {shown(chosen.name)} is numeric and looks continuous, but "
+                "brainbench compares classifiers. Name the class column with `target`, or list "
+                "this one under `nominal` if its numbers are classes."
+            )
+        chosen, codes = as_categories(chosen.name, codes)
+        if not table.trusted:
+            count = len(chosen.values or ())
+            notes.append(f"The {count} numbers in {shown(chosen.name)} are taken as classes.")
+    y = np.nan_to_num(codes, nan=-1).astype(np.int32)
+    notes += _check_classes(chosen, y, where, trusted=table.trusted)
+    X = np.ascontiguousarray(np.delete(table.values, at, axis=1))
+    attributes = table.attributes[:at] + table.attributes[at + 1 :]
+    notes += _id_warnings(attributes, X, y)
+    return Dataset(name, X, y, attributes, chosen, source, tuple(notes))
+
+
+def _given_target(table: Table, target: str | int, where: str) -> int:
+    names = [attribute.name for attribute in table.attributes]
+    if isinstance(target, int) and target >= 0 and table.file_columns:
+        (in_file,) = positions([target], table.file_columns, where, "target")
+        target = table.file_columns[in_file]
+    if target in table.file_columns and target not in names:
+        raise InputError(
+            f"{where}: the target {target!r} is left out. Take it out of `drop`, or list it "
+            "under `nominal` if it is a string attribute."
+        )
+    return positions([target], names, where, "target").pop()
+
+
+def _usual_target(table: Table, where: str) -> int:
+    named = [
+        at
+        for at, attribute in enumerate(table.attributes)
+        if attribute.name.lower() in _TARGET_NAMES
+        and (attribute.values or (not table.declared and _could_be_classes(table.values[:, at])))
+    ]
+    if len(named) == 1:
+        return named[0]
+    for name in table.left_out:
+        if not named and (name.lower() in _TARGET_NAMES or name == table.file_columns[-1]):
+            raise InputError(
+                f"{where}: {shown(name)} would be the target, but it is a string attribute. "
+                "List it under `nominal` to use it, or name another `target`."
+            )
+    return len(table.attributes) - 1
+
+
+def _could_be_classes(numbers: np.ndarray) -> bool:
+    present = numbers[~np.isnan(numbers)]
+    distinct = np.unique(present)
+    most = min(MAX_NUMBERED_CLASSES, max(2, len(present) // 3))
+    numbered = len(distinct) <= len(present) // 10 and np.all(np.diff(distinct) == 1)
+    counted_from_start = numbered and distinct[:1].tolist() in ([0], [1])
+    return bool(np.all(distinct % 1 == 0) and (len(distinct) <= most or counted_from_start))
+
+
+def _check_classes(target: Attribute, y: np.ndarray, where: str, *, trusted: bool) -> list[str]:
+    """Refuse a target with nothing to learn, and give notices about one that will do."""
+    counts = np.bincount(y[y >= 0])
+    found, name = np.flatnonzero(counts), shown(target.name)
+    advice = "Name the class column with `target`."
+    if not len(found):
+        raise InputError(f"{where}: no row has a value for the target {name}. {advice}")
+    if len(found) == 1 and not trusted:
+        only = shown((target.values or ())[found[0]])
+        raise InputError(f"{where}: every row has the class {only} in {name}. {advice}")
+    if len(found) >= _FEWEST_FOR_ID and counts.max() == 1 and not trusted:
+        raise InputError(f"{where}: every row has its own value in the target {name}. {advice}")
+    if unlabelled := np.count_nonzero(y < 0):
+        return [f"Rows without a class are neither learned from nor scored: {unlabelled:,}."]
+    return []
+
+
+def _id_warnings(attributes: tuple[Attribute, ...], X: np.ndarray, y: np.ndarray) -> Iterator[str]:
+    if len(X) < _FEWEST_FOR_ID:
+        return
+    head = np.sort(X[:_FEWEST_FOR_ID], axis=0)
+    candidates = np.all(np.diff(head, axis=0) > 0, axis=0) & np.all(head % 1 == 0, axis=0)
+    for at in np.flatnonzero(candidates):
+        attribute, order = attributes[at], np.argsort(X[:, at], kind="stable")
+        steps, name = np.diff(X[order, at]), shown(attribute.name)
+        if np.mean(steps > 0) < 0.9:
+            continue
+        if attribute.values:
+            yield f"{name} looks like an id: nearly every row has its own value. Consider `drop`."
+        elif (np.mean(steps == 1) > 0.9 or _ID_NAME.search(attribute.name)) and _in_runs(y[order]):
+            yield f"{name} looks like an id, and it gives the class away. List it under `drop`."
+
+
+def _in_runs(y: np.ndarray) -> bool:
+    """Whether the class changes from row to row far less often than it would by chance."""
+    shares = np.bincount(y + 1) / len(y)
+    return bool(np.mean(y[1:] != y[:-1]) < 0.5 * (1 - shares @ shares))
