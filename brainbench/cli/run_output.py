@@ -40,7 +40,8 @@ def dataset_lines(plan: Plan) -> Iterator[str]:
     """Each dataset's target, since a wrong one spoils everything silently, and its notes."""
     for dataset in plan.datasets:
         shape = f"{_count(len(dataset.y), 'row')}, {_count(len(dataset.attributes), 'attribute')}"
-        yield f"{dataset.name}: {shape}; target '{dataset.target.name}', {dataset.n_classes} classes"
+        target = f"target '{dataset.target.name}', {dataset.n_classes} classes"
+        yield f"{dataset.name}: {shape}; {target}"
         yield from (f"  {note}" for note in dataset.notes)
     missing = {gap.dataset: gap for gap in plan.manifest.left_out if gap.kind == "unavailable"}
     for gaps in _by_cause(list(missing.values())):

@@ -92,7 +92,7 @@ def _check_dataset(config: Config, dataset: Dataset) -> None:
 def _skipped_cells(
     config: Config, models: list[Model], datasets: list[str]
 ) -> dict[tuple[str, str], str]:
-    reasons = {}
+    reasons: dict[tuple[str, str], str] = {}
     for index, entry in enumerate(config.skip):
         names = [m.record.name for m in models if entry.model in (m.record.name, m.family)]
         if not names:

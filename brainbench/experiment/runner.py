@@ -76,8 +76,8 @@ class Runner:
     def _record(self, work: Work, task: Task, outcome: Outcome) -> None:
         keys, result = work.cell.keys, outcome.result
         if isinstance(result, Failure):
-            # A crash leaves its traceback in what the process printed.
-            details = result.details or outcome.printed[-4000:]
+            # A crash leaves its traceback in what the process printed, before a list of modules.
+            details = result.details or outcome.printed.partition("\nExtension modules:")[0][-4000:]
             self.store.add_failure(keys[0], dataclasses.replace(result, details=details))
         else:
             self.store.add_results(dict(zip(keys, result, strict=True)), outcome.seconds)

@@ -15,7 +15,7 @@ MOST_VALUES = 200_000  # aliases can make a small file stand for billions
 
 
 class _Loader(yaml.SafeLoader):
-    """Scalars as YAML 1.2 reads them: `no` and `2024-01-01` are text, `010` ten, `1e-3` a number."""
+    """Scalars as in YAML 1.2: `no` and `2024-01-01` are text, `010` ten, `1e-3` a number."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 

@@ -32,7 +32,7 @@ class Manifest:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        records = {
+        records: dict[str, Any] = {
             "datasets": tuple(
                 DatasetRecord(**each | {key: tuple(each[key]) for key in ("classes", "notes")})
                 for each in stored["datasets"]

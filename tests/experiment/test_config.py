@@ -73,8 +73,8 @@ def test_quick_has_every_built_in_model():
     assert [entry.model for entry in load_config("quick").models] == list(BUILT_IN)
 
 
-def noisy(X, levels, **noise):
-    return add_noise(NoiseSweep(**noise), np.array(X, float), np.array(levels), seed=3)
+def noisy(X, declared, **noise):
+    return add_noise(NoiseSweep(**noise), np.array(X, float), np.array(declared), seed=3)
 
 
 def test_added_noise_spares_nominal_and_missing_values():

@@ -39,7 +39,8 @@ def test_the_encoder_is_scikit_learns(scale):
     dataset = make_dataset(nominal=4)
     train, test = dataset.X[:12], dataset.X[12:]  # so few that some values go unseen
     expected = preparation(dataset, scale).fit(train).transform(test)
-    np.testing.assert_allclose(encoder.Encoder(train, dataset.levels, scale)(test), expected)
+    encoded = encoder.Encoder(train, dataset.levels, scale)(test)
+    np.testing.assert_allclose(encoded, expected, atol=1e-12)
 
 
 def test_the_encoder_takes_empty_and_many_valued_columns(monkeypatch):

@@ -19,7 +19,7 @@ from typing import Any
 
 
 @dataclass
-class Snapshot(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+class Snapshot(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # type: ignore[misc]
     """Model files, the modules beside them that they import, and the packages they all need."""
 
     paths: dict[str, str] = field(default_factory=dict)  # by module name
@@ -103,7 +103,8 @@ def _imported_names(source: bytes, path: Path) -> Iterator[str]:
 
 def package_version(name: str) -> str | None:
     """An installed package's version, or a hash of one that is being worked on in place."""
-    spec = importlib.machinery.PathFinder.find_spec(name) or importlib.util.find_spec(name)
+    finders = (finder for finder in sys.meta_path if not isinstance(finder, Snapshot))
+    spec = next(filter(None, (finder.find_spec(name, None) for finder in finders)), None)
     if spec is None or not (spec.origin or name in _distributions()):
         return None
     origin = Path(spec.origin or "site-packages")

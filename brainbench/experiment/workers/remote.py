@@ -23,7 +23,8 @@ class _Lease:
     def __init__(self) -> None:
         self._worker = get_worker()
         self._slot = Slot(self._is_cancelled, on_compile=lambda model: None)
-        self._run = self._key = ""
+        self._run = ""
+        self._key: Any = None
         self._expiry: threading.Timer | None = None
 
     def _is_cancelled(self) -> bool:
