@@ -7,22 +7,19 @@ import numpy as np
 
 from brainbench.data.dataset import Attribute, Dataset
 from brainbench.data.readers import Table
-from brainbench.errors import InputError, suggest
 
 
 def table_of(dataset: Dataset) -> Table:
+    attributes = (*dataset.attributes, dataset.target)
     values = np.column_stack([dataset.X, np.where(dataset.y < 0, np.nan, dataset.y)])
-    return Table((*dataset.attributes, dataset.target), values, dataset.notes)
+    names = tuple(attribute.name for attribute in attributes)
+    return Table(attributes, values, where=dataset.name, file_columns=names)
 
 
-def without(table: Table, dropped: Sequence[str], where: str) -> Table:
+def without(table: Table, dropped: set[int]) -> Table:
     if not dropped:
         return table
-    names = [attribute.name for attribute in table.attributes]
-    for name in dropped:
-        if name not in names:
-            raise InputError(f"{where}: there is no column {name!r}. {suggest(name, names)}")
-    kept = [position for position, name in enumerate(names) if name not in dropped]
+    kept = [position for position in range(len(table.attributes)) if position not in dropped]
     attributes = tuple(table.attributes[position] for position in kept)
     return replace(table, attributes=attributes, values=table.values[:, kept])
 

@@ -14,7 +14,7 @@ from brainbench.errors import InputError
 
 def with_test_file(train: Dataset, path: Path, options: ReadOptions) -> Dataset:
     # Which columns count, and as what, is the training file's decision alone.
-    table = read_table(path, replace(options, drop=(), nominal=(), keep_strings=True))
+    table = read_table(path, replace(options, member=None, drop=(), nominal=(), keep_strings=True))
     found = {each.name: (each, table.values[:, at]) for at, each in enumerate(table.attributes)}
     for attribute in (*train.attributes, train.target):
         if attribute.name not in found:

@@ -1,12 +1,13 @@
 """From a file or a download to the dataset that a config's entry asks for."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from brainbench.data.dataset import Dataset
 from brainbench.data.readers import ReadOptions, Table, read_table, to_dataset
+from brainbench.data.readers.table import positions
 from brainbench.data.request import DatasetRequest
 from brainbench.data.sources import columns, openml, rows
 from brainbench.data.sources.cache import Download
@@ -29,21 +30,21 @@ class Wish:
 
 
 def from_file(wish: Wish, path: Path) -> Dataset:
-    table = read_table(path, _read_options(wish.request))
+    table = read_table(path, replace(ReadOptions.of(wish.request), keep_strings=bool(wish.entry)))
     target = wish.request.target or (_LAST if wish.entry else None)
     return _finish(wish, _dataset(wish, table, target))
 
 
 def from_openml(wish: Wish, dataset_id: int, hosts: Network) -> Dataset:
     description = openml.fetch_dataset(dataset_id, hosts)
-    wish = replace(wish, request=replace(wish.request, name=wish.request.name or description.name))
-    target = wish.request.target or description.target
-    with _blaming(description.arff):
-        table = _openml_table(description, target)
-        if not wish.request.target and not wish.request.drop:
-            dataset = _dataset(wish, table, target)
-    if wish.request.target or wish.request.drop:
-        dataset = _dataset(wish, columns.without(table, wish.request.drop, wish.source), target)
+    request = replace(wish.request, name=wish.request.name or description.name)
+    wish = replace(wish, request=request)
+    target = request.target or description.target
+    options = ReadOptions(drop=request.drop, nominal=request.nominal)
+    # Where the config chooses columns, a misfit is most likely the config's.
+    chooses = request.target or request.drop or request.nominal
+    with nullcontext() if chooses else _blaming(description.arff):
+        dataset = _dataset(wish, _openml_table(description, target, options), target)
     return _finish(wish, dataset)
 
 
@@ -52,7 +53,7 @@ def from_openml_copy(wish: Wish, copy: OpenMLCopy, hosts: Network) -> Dataset:
         description = openml.fetch_dataset(copy.id, hosts)
         target = description.target if copy.recipe.target is None else copy.recipe.target
         with _blaming(description.arff):
-            table = _openml_table(description, target)
+            table = _openml_table(description, target, ReadOptions(trusted=True))
             dataset = _prepared(wish, table, replace(copy.recipe, target=target))
     except FetchError as error:
         if wish.entry and wish.entry.pinned and hosts.allowed:
@@ -64,7 +65,7 @@ def from_openml_copy(wish: Wish, copy: OpenMLCopy, hosts: Network) -> Dataset:
 def from_pinned(wish: Wish, recipe: Recipe, download: Download, hosts: Network) -> Dataset:
     path = download.get(hosts)
     with _blaming(download):
-        options = ReadOptions(**{"format": "arff", **recipe.reading}, trusted=True)
+        options = replace(ReadOptions(format="arff", trusted=True), **recipe.reading)
         dataset = _prepared(wish, read_table(path, options), recipe)
     return _finish(wish, _adjusted(wish, dataset))
 
@@ -79,17 +80,15 @@ def _blaming(download: Download) -> Iterator[None]:
         raise FetchError(f"The download is refused. {error}") from None
 
 
-def _read_options(request: DatasetRequest) -> ReadOptions:
-    keys = [field.name for field in fields(ReadOptions) if hasattr(request, field.name)]
-    return ReadOptions(**{key: getattr(request, key) for key in keys})
-
-
-def _openml_table(description: openml.Description, target: str | int | None) -> Table:
-    options = ReadOptions(format="arff", keep_strings=True, trusted=True)
-    table = read_table(description.arff.path, options)
-    present = {attribute.name for attribute in table.attributes}
-    unused = [name for name in description.unused if name in present and name != target]
-    return columns.without(table, unused, description.name)
+def _openml_table(
+    description: openml.Description, target: str | int | None, options: ReadOptions
+) -> Table:
+    table = read_table(description.arff.path, replace(options, keep_strings=True))
+    unused = set(description.unused) - {target}
+    table = columns.without(
+        table, {at for at, each in enumerate(table.attributes) if each.name in unused}
+    )
+    return replace(table, where=f"openml:{description.id}")
 
 
 def _dataset(wish: Wish, table: Table, target: str | int | None) -> Dataset:
@@ -116,13 +115,16 @@ def _adjusted(wish: Wish, dataset: Dataset) -> Dataset:
     request = wish.request
     if not request.target and not request.drop:
         return dataset
-    table = columns.without(columns.table_of(dataset), request.drop, dataset.name)
+    table = columns.table_of(dataset)
+    table = columns.without(
+        table, positions(request.drop, table.file_columns, dataset.name, "drop")
+    )
     return _dataset(wish, table, request.target or dataset.target.name)
 
 
 def _finish(wish: Wish, dataset: Dataset) -> Dataset:
     if wish.test_file:
-        dataset = with_test_file(dataset, wish.test_file, _read_options(wish.request))
+        dataset = with_test_file(dataset, wish.test_file, ReadOptions.of(wish.request))
     if entry := wish.entry:
         dataset = replace(dataset, notes=entry.notes + dataset.notes, same_as=entry.same_as)
     return rows.split(dataset, wish.request)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from brainbench.errors import InputError
 
-FIRST_ANSWER_SECONDS = 7.0  # a host that stays silent this long counts as out of reach
+FIRST_ANSWER_SECONDS = 5.0  # a host that stays silent this long counts as out of reach
 STALL_SECONDS = 20.0  # the longest silence in a download; OpenML can be slow to start one
 RETRY_PAUSES = (0.5, 1.5)
 PATIENCE_SECONDS = 45.0  # of unbroken failures, after which a host is left alone
@@ -75,6 +75,8 @@ def status_of(url: str) -> int | None:
 
 class _Host:
     def __init__(self, url: str) -> None:
+        import requests  # noqa: F401 (now, so that a slow import is not taken for a silent host)
+
         address = urlsplit(url)
         self._name = address.netloc.rpartition("@")[2]  # without a password
         self._answers = False

@@ -1,0 +1,1 @@
+from tests.data.loopback import server  # noqa: F401 (a fixture)
