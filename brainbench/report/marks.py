@@ -50,7 +50,7 @@ def compare_folds(results: Results, base: str, alpha: float) -> dict[str, FoldCo
         for name in results.metrics
     }
     for group in _groups(results):
-        block = np.ix_([group.dataset], group.models, group.models)
+        block = np.ix_(np.array([group.dataset]), group.models, group.models)
         for metric, scores in zip(results.metrics.values(), group.scores, strict=True):
             folds = compared[metric.name]
             _, t, p = corrected_t_tests(scores, group.test_to_train)

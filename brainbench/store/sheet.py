@@ -1,29 +1,29 @@
-"""A table's header and cells as text, from CSV, ARFF, Excel or a DataFrame."""
+"""A table's header and cells as text, from a file or a DataFrame."""
 
 import csv
-import gzip
 import io
 import math
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from brainbench.data.dataset import Attribute
 from brainbench.data.readers import ReadOptions, read_table
+from brainbench.data.readers.container import Content, checked_archive, opened
 from brainbench.errors import InputError
-from brainbench.files import decode
 
 Row = tuple[int, list[str]]  # a line's number and its cells
 
 _SEPARATORS = "\t;|,"  # the comma last, since it may also mark decimals
-_SAMPLE_ROWS = 200
+_SAMPLE_LINES = 200
+_END = "\0"  # an added last line, which a quote that is never closed swallows
 _DECORATION = re.compile(r"\s*:?--[-:\s]*|sep=.?")
 
 
@@ -50,66 +50,64 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
-    kind = Path(path.name.lower().removesuffix(".gz")).suffix
-    if kind == ".arff":
-        return _arff_sheet(path)
-    try:
-        raw = path.read_bytes()
-        raw = gzip.decompress(raw) if path.suffix.lower() == ".gz" else raw
-        rows = _workbook_rows(raw) if kind == ".xlsx" else _text_rows(decode(raw, str(path)))
-    except (OSError, EOFError, KeyError, zlib.error, csv.Error, BadZipFile) as error:
-        raise InputError(f"{path} cannot be read ({error}). Save it again as CSV.") from None
-    return _sheet(str(path), path.name, rows)
-
-
-def _arff_sheet(path: Path) -> Sheet:
+    """Unlike a dataset's, the cells of CSV and Excel get no type: a name such as 007 is kept."""
+    with opened(path, ReadOptions()) as content:
+        if content.format == "csv":
+            return _sheet(content.where, path.name, _text_rows(content))
+        if content.format == "xlsx":
+            return _sheet(content.where, path.name, _workbook_rows(content))
     table = read_table(path, ReadOptions(keep_strings=True))
-    columns = []
-    for attribute, values in zip(table.attributes, table.values.T, strict=True):
-        distinct, codes = np.unique(values, return_inverse=True)
-        labels = [
-            ""
-            if math.isnan(value)
-            else attribute.values[int(value)]
-            if attribute.values
-            else repr(value)
-            for value in distinct.tolist()
-        ]
-        columns.append(np.array(labels, object)[codes].tolist())
     header = [attribute.name for attribute in table.attributes]
+    columns = list(map(_as_text, table.attributes, table.values.T))
     return Sheet(str(path), path.name, header, columns, range(1, len(table.values) + 1), "data row")
 
 
-def _workbook_rows(raw: bytes) -> list[Row]:
+def _as_text(attribute: Attribute, values: np.ndarray) -> list[str]:
+    def text(value: float) -> str:
+        if math.isnan(value):
+            return ""
+        return attribute.values[int(value)] if attribute.values else repr(value).removesuffix(".0")
+
+    distinct, codes = np.unique(values, return_inverse=True)
+    return np.array([*map(text, distinct.tolist())], object)[codes].tolist()
+
+
+def _workbook_rows(content: Content) -> list[Row]:
     """Of the first sheet that could hold a table."""
-    sheets = pd.read_excel(
-        io.BytesIO(raw), None, header=None, dtype=str, engine="openpyxl", na_filter=False
-    )
+    book = checked_archive(content.read(), content.where)
+    try:
+        sheets = pd.read_excel(
+            book, None, header=None, dtype=str, engine="openpyxl", na_filter=False
+        )
+    except Exception as error:  # a damaged workbook raises errors of many kinds
+        raise InputError(f"{content.where} cannot be read ({error}). Save it as CSV.") from None
     frame = next((each for each in sheets.values() if min(each.shape) > 1), pd.DataFrame())
     return list(enumerate(frame.fillna("").to_numpy().tolist(), 1))
 
 
-def _text_rows(text: str) -> list[Row]:
+def _text_rows(content: Content) -> list[Row]:
+    lines = [line for piece in content.pieces(None) for line in io.StringIO(piece)]
+    head = "".join(lines[:_SAMPLE_LINES])
     # Weka quotes with apostrophes, until a spreadsheet saves its file again.
-    is_wekas = text.startswith("Key_Dataset,") and ",\"'" not in text
-    encoded = text.encode()  # a StringIO would copy it, at four bytes a letter, for each try
+    is_wekas = head.startswith("Key_Dataset,") and ",\"'" not in head
+    quoting: dict[str, Any] = {"quotechar": "'", "escapechar": "\\"} if is_wekas else {}
 
-    def split(separator: str) -> Iterator[Row]:
-        reader = csv.reader(
-            io.TextIOWrapper(io.BytesIO(encoded), "utf-8", newline=""),
-            delimiter=separator,
-            skipinitialspace=True,
-            quotechar="'" if is_wekas else '"',
-            escapechar="\\" if is_wekas else None,
-        )
+    def split(separator: str, some: list[str]) -> Iterator[Row]:
+        reader = csv.reader(some, delimiter=separator, skipinitialspace=True, **quoting)
         return ((reader.line_num, cells) for cells in reader if not _is_decoration(cells))
 
     def even_rows(separator: str) -> int:
-        widths = Counter(len(cells) for _, cells in islice(split(separator), _SAMPLE_ROWS))
+        widths = Counter(len(cells) for _, cells in split(separator, lines[:_SAMPLE_LINES]))
         return max((rows for width, rows in widths.items() if width > 1), default=0)
 
-    separator = max(_SEPARATORS, key=even_rows)
-    return list(split(separator if even_rows(separator) > 1 or separator in text else " "))
+    try:
+        separator = max(_SEPARATORS, key=even_rows)
+        rows = list(split(separator if separator in head else " ", [*lines, _END]))
+    except csv.Error:
+        rows = []
+    if not rows or rows.pop()[1] != [_END]:
+        raise InputError(f"{content.where}: a quote is never closed. Close or remove it.")
+    return rows
 
 
 def _is_decoration(cells: list[str]) -> bool:
@@ -130,7 +128,7 @@ def _sheet(where: str, name: str, rows: list[Row]) -> Sheet:
     """Find the table among titles, blank rows and footnotes."""
     reach = [_reach(cells) for _, cells in rows]
     widths = Counter(width for width in reach if width > 1)
-    if widths.total() < 2 and not (widths and len(rows) > 1):
+    if not widths:
         raise InputError(
             f"{where} holds no table. It needs a header, then a row for each dataset with a score "
             "for each model, parted by commas, semicolons or tabs."

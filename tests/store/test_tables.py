@@ -65,7 +65,8 @@ def test_workbooks_and_dataframes(tmp_path):
     frame = pd.DataFrame(EXPECTED).T
     frame.to_excel(tmp_path / "table.xlsx")
     long = frame.stack().rename_axis(["dataset", "model"]).reset_index(name="accuracy")
-    for source in (tmp_path / "table.xlsx", frame, frame.reset_index(), long, long[::-1]):
+    long.to_parquet(tmp_path / "table.parquet")
+    for source in (*tmp_path.iterdir(), frame, frame.reset_index(), long, long[::-1]):
         assert brainbench.compare(source).headline.means.to_dict("index") == EXPECTED
 
 
@@ -76,6 +77,7 @@ def test_workbooks_and_dataframes(tmp_path):
         ("dataset,a,b\n", "no results|holds no table"),
         ("iris,94.5,96.1\nwine,70.2,68.5\n", "column 2 is headed '94.5'"),
         ("a,b,c\n1.5,2,3\n", "line 2: 1.5 is a score"),
+        ('dataset,a,b\niris,1,2\n"wine,1,2\nzoo,1,2\n', "quote is never closed"),
         ("dataset,a,a\niris,1,2\n", "column 3 is headed 'a'"),
         ("dataset,a,b\niris,1,2\nwine,good,2\n", "line 3: 'good' under 'a' is not a score"),
         ("dataset,a,b\niris,1,2\nwine,1 2,2\n", "line 3: '1 2'"),
