@@ -1,6 +1,6 @@
 """The Modular Network paper's experiment: memorise five pictures, then recall them under noise.
 
-The paper's five faces are no longer to be had. These are five grey crops, 75 wide and 90 high, of
+The paper's five faces are not available. These are five grey crops, 75 wide and 90 high, of
 the two photographs that come with scikit-learn (by danielbuechele and vultilion, CC BY 2.0).
 
 Run it as `python examples/noisy_pictures.py`. It prints the share of pictures recalled, in per
@@ -8,7 +8,6 @@ cent, when a share of their pixels is replaced by random greys.
 """
 
 import argparse
-import time
 
 import numpy as np
 import pandas as pd
@@ -29,9 +28,9 @@ NOISE_LEVELS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 1)
 COPIES = 20  # of each picture, for each level and seed
 MODELS = {
     "modular_network": ModularNetwork(),
+    "modular_network, one_per_class": ModularNetwork(coding="one_per_class"),
     "mlp": MLP(),
     "mlp, 20 hidden units": MLP(hidden_layers=20),
-    "mlp, 20 hidden units, rate 0.03": MLP(hidden_layers=20, learning_rate=0.03),
 }
 
 
@@ -47,9 +46,8 @@ def load_pictures() -> np.ndarray:
 def recall(model: MLP | ModularNetwork, pictures: np.ndarray, seed: int) -> dict[str, float]:
     """Every model gets the same noisy pictures for the same seed."""
     labels = np.arange(len(pictures))
-    started = time.process_time()
     model.set_params(random_state=seed).fit(pictures, labels)
-    results = {"fit, ms": 1000 * (time.process_time() - started)}
+    results = {}
     generator = np.random.default_rng(seed)
     copies, truth = pictures.repeat(COPIES, axis=0), labels.repeat(COPIES)
     for level in NOISE_LEVELS:
@@ -66,7 +64,6 @@ def main() -> None:
     pictures = load_pictures()
     table = {}
     for name, model in MODELS.items():
-        model.fit(pictures[:2, :500], [0, 1])  # loads the kernels, off the clock
         table[name] = pd.DataFrame(recall(model, pictures, seed) for seed in seeds).mean()
     print(pd.DataFrame(table).T.to_string(float_format="{:.0f}".format))
 
