@@ -1,5 +1,6 @@
 """Where brainbench keeps its files, and how it reads and writes them."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,8 +26,11 @@ def decode(raw: bytes, where: str) -> str:
     """The text of a user's file."""
     from charset_normalizer import from_bytes
 
-    # Left to guess among all code pages, the library misreads short Latin-1 files.
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Left to judge how natural the text looks, the library misreads tables of numbers and short
+    # Latin-1 files. So it gets three encodings and no say: the first that decodes is right.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    found = from_bytes(raw, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=encodings)
+    match = min(found, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None:
         raise InputError(f"{where}: this is not text in a known encoding. Save it as UTF-8.")
     return str(match)
