@@ -63,14 +63,15 @@ def _listing(outcome: "Outcome") -> _Listing:
     if isinstance(found, Unavailable):
         if shape := origin.shape:
             counts = [shape.rows, shape.columns - 1, shape.classes, None]
-        target, cached, problem = "?", "no", found.reason
+        target, cached, source, problem = "?", "no", origin.source, found.reason
         notes = origin.entry.notes if origin.entry else ()
     else:
         counts = [*found.X.shape, found.n_classes, found.missing_values]
-        target, cached, problem = found.target.name, "yes" if origin.is_download else "local", None
+        cached = "yes" if origin.is_download else "local"
+        target, source, problem = found.target.name, found.source, None
         notes = found.notes
     numbers = ["?" if count is None else f"{count:,}" for count in counts]
-    cells = [printable(cell) for cell in (found.name, *numbers, target, cached, origin.source)]
+    cells = [printable(cell) for cell in (found.name, *numbers, target, cached, source)]
     family = origin.entry.family if origin.entry else None
     return _Listing(outcome.position, found.name, cells, notes, family, problem)
 
