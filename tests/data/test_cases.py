@@ -20,7 +20,7 @@ def cases(outcome):
 @pytest.mark.parametrize("case", cases("load"))
 def test_loads_as_its_twin(case):
     dataset = load_dataset(CASES / case["file"], target=case["target"] or None)
-    shape = len(dataset.y), len(dataset.attributes), dataset.n_classes
+    shape = np.count_nonzero(dataset.y >= 0), len(dataset.attributes), dataset.n_classes
     assert shape == (int(case["rows"]), int(case["attributes"]), int(case["classes"]))
     if case["twin"]:
         twin = load_dataset(CASES / case["twin"])

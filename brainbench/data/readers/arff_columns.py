@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
 import numpy as np
 
 from brainbench.data.dataset import Attribute
 from brainbench.data.readers.arff_syntax import Declaration, LineError, strptime_format, unquoted
+from brainbench.data.readers.dates import milliseconds
 from brainbench.data.readers.table import nominal, shown
 
 
@@ -68,8 +69,3 @@ class Column:
                 f"{shown(self.declared.date_format)}. Correct it, or write ?."
             ) from None
         return milliseconds(moment)
-
-
-def milliseconds(moment: datetime) -> float:
-    """Since 1970. A time without a zone is UTC, so that every machine reads it alike."""
-    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)

@@ -2,16 +2,16 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from brainbench.data.dataset import Attribute
-from brainbench.data.readers.arff_columns import milliseconds
+from brainbench.data.readers.dates import is_like_date, read_dates
 from brainbench.data.readers.table import as_categories, nominal, shown
 from brainbench.errors import InputError
 
@@ -21,13 +21,10 @@ _TRUSTED_BLANKS = ("", "?", "NA")
 _NO_NUMBER = {"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "\\n"}
 _NO_NUMBER |= {"-", "--", "–", "—", ".", "missing", "nat"}
 _PLAIN = re.compile(r"[-+0-9.eE ]*")
+_SWAP_MARKS = str.maketrans(".,", ",.")
 _UNIT = re.compile(r"\s*[$€£¥%]\s*")
 _LIKE_NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?[-−]?[.,]?\d[\d.,'’\s]*+([eE][-+]?\d+)?[$€£¥%]?\)?")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
-_OTHER_DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)"
-    r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4})(,? \d\d?:\d\d.*)?"
-)
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def _number_pattern(mark: str, groups: str) -> re.Pattern[str]:
@@ -64,7 +61,7 @@ def is_no_number(cell: str) -> bool:
 
 
 def is_like_number(cell: str) -> bool:
-    return bool(_LIKE_NUMBER.fullmatch(cell) or _ISO_DATE.fullmatch(cell))
+    return bool(_LIKE_NUMBER.fullmatch(cell)) or is_like_date(cell)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -80,7 +77,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 def encode(name: str, cells: list[str], style: Style, *, categories: bool) -> Encoded:
     numbers = _plain_numbers(cells, style)
     if numbers is None:
-        cells = list(map(str.strip, cells))
+        cells = _tidied(cells)
         numbers = _numbers(name, cells, style, strict=not (categories or style.trusted))
     if numbers is None:
         encoded = _categories(name, cells, style)
@@ -90,9 +87,20 @@ def encode(name: str, cells: list[str], style: Style, *, categories: bool) -> En
     return Encoded(Attribute(name), numbers)
 
 
+def _tidied(cells: list[str]) -> list[str]:
+    """Without padding, and without differences that no one can see."""
+    if not all(map(str.isascii, cells)):
+        cells = [_INVISIBLE.sub("", unicodedata.normalize("NFC", cell)) for cell in cells]
+        cells = [cell.replace("\xa0", " ") for cell in cells]
+    return list(map(str.strip, cells))
+
+
 def _plain_numbers(cells: list[str], style: Style) -> np.ndarray | None:
-    text = "".join(cells)
-    if not _PLAIN.fullmatch(text) or (style.decimal == "," and "." in text):
+    """The quick way through a column of bare numbers."""
+    cells = ["" if cell in _TRUSTED_BLANKS else cell for cell in cells]
+    if style.decimal == ",":
+        cells = [cell.translate(_SWAP_MARKS) for cell in cells]
+    if not _PLAIN.fullmatch("".join(cells)):
         return None
     try:
         numbers = np.fromiter((float(cell or "nan") for cell in cells), float, len(cells))
@@ -112,11 +120,6 @@ def _number(cell: str, style: Style) -> float | None:
     if style.trusted:
         cell = cell.replace(style.decimal or ".", ".")
         return float(cell) if _NUMBER[None].fullmatch(cell) and _PLAIN.fullmatch(cell) else None
-    if _ISO_DATE.fullmatch(cell):
-        try:
-            return milliseconds(datetime.fromisoformat(cell))
-        except ValueError:
-            return None
     if not _NUMBER[style.decimal].fullmatch(cell := _bare(cell)):
         return None
     mark = style.decimal or "."
@@ -127,9 +130,10 @@ def _number(cell: str, style: Style) -> float | None:
 def _numbers(name: str, cells: list[str], style: Style, *, strict: bool) -> np.ndarray | None:
     """The column's numbers, or None if it is text. Numbers with a few slips are refused."""
     counts = Counter(cells)
-    known = {cell: _number(cell, style) for cell in counts}
-    unread = [cell for cell, number in known.items() if number is None]
     filled = [cell for cell in counts if not is_no_number(cell)]
+    dates = (read_dates(filled) if strict else None) or {}
+    known = {cell: dates[cell] if cell in dates else _number(cell, style) for cell in counts}
+    unread = [cell for cell, number in known.items() if number is None]
     if not unread:
         if not filled and len(counts.keys() - {*_BLANKS, "NA"}) > 1:
             return None
@@ -137,6 +141,7 @@ def _numbers(name: str, cells: list[str], style: Style, *, strict: bool) -> np.n
             return np.fromiter(map(known.__getitem__, cells), float, len(cells))
         unread = [next(cell for cell in filled if _kind(cell) != _kind(filled[0]))]
     if strict and _is_meant_as_numbers(filled, counts):
+        unread.sort(key=is_like_date)  # among dates, the culprit is what is none
         raise InputError(
             f"{style.where}, {style.place(cells.index(unread[0]))}: {shown(unread[0])} in column "
             f"{shown(name)} {_diagnosis(unread[0], style)} If the column holds categories, list "
@@ -146,7 +151,7 @@ def _numbers(name: str, cells: list[str], style: Style, *, strict: bool) -> np.n
 
 
 def _kind(cell: str) -> str:
-    return "date" if _ISO_DATE.fullmatch(cell) else "".join(_UNIT.findall(cell)).strip()
+    return "".join(_UNIT.findall(cell)).strip()
 
 
 def _is_mixed(cells: list[str]) -> bool:
@@ -155,15 +160,15 @@ def _is_mixed(cells: list[str]) -> bool:
 
 
 def _is_meant_as_numbers(filled: list[str], counts: Counter[str]) -> bool:
-    numeric = [cell for cell in filled if is_like_number(cell) or _OTHER_DATE.fullmatch(cell)]
+    numeric = [cell for cell in filled if is_like_number(cell)]
     share = sum(counts[cell] for cell in numeric) / sum(counts[cell] for cell in filled)
     has_fractions = any("." in cell or "," in cell for cell in numeric)
     return share >= 0.9 or (share >= 0.5 and (len(numeric) > 12 or has_fractions))
 
 
 def _diagnosis(cell: str, style: Style) -> str:
-    if _OTHER_DATE.fullmatch(cell):
-        return "looks like a date, whose order cannot be told. Write dates as 2024-12-31."
+    if is_like_date(cell):
+        return "is a date, but the column has no one clear form. Write all dates as 2024-12-31."
     if _number(cell, style) is not None:
         return "has another unit than the cells above it. Write them all alike."
     if any(pattern.fullmatch(_bare(cell)) for pattern in _NUMBER.values()) and "e" not in cell:
@@ -183,7 +188,8 @@ def _categories(name: str, cells: list[str], style: Style) -> Encoded:
 def _spelling_doubt(name: str, labels: list[str], cells: list[str], style: Style) -> str | None:
     spellings: dict[str, str] = {}
     for label in labels:
-        first = spellings.setdefault(" ".join(label.casefold().split()), label)
+        words = unicodedata.normalize("NFKC", label).casefold().rstrip(".").split()
+        first = spellings.setdefault(" ".join(words), label)
         if first != label and len(label) > 1:  # "a" and "A" are usually meant to differ
             return (
                 f"{style.place(cells.index(label))}: column {shown(name)} has both {shown(label)} "

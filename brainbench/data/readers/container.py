@@ -121,6 +121,8 @@ def opened(path: Path, options: ReadOptions) -> Iterator[Content]:
 def _unpacked(path: Path, options: ReadOptions, stack: ExitStack) -> Content:
     stream: IO[bytes] = stack.enter_context(path.open("rb"))
     name, where, size = path.name, str(path), path.stat().st_size
+    if not size:
+        raise InputError(f"{where}: this file is empty: there are no rows. Save it again.")
     if size > MAX_BYTES:
         raise _too_large(where)
     if _start(stream).startswith(b"PK\3\4"):

@@ -39,7 +39,7 @@ def _blank_comments(head: list[str], separator: str, options: ReadOptions) -> No
         if line.strip() and not line.startswith("#"):
             return
         is_row = separator != " " and line.count(separator) + 1 == width
-        if is_row and not (options.trusted and options.header is False):
+        if is_row and not options.trusted:
             return
         head[at] = "\n"
 

@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+class _Stored(str):
+    """A cell that the workbook holds as a number, so that its point is surely a decimal mark."""
+
+
 def read_workbook(content: Content, options: ReadOptions) -> Table:
     import openpyxl  # pandas would turn error cells such as #DIV/0! into empty ones
 
@@ -44,10 +48,21 @@ def read_workbook(content: Content, options: ReadOptions) -> Table:
                 f"{content.where}: this is not a readable workbook ({error}). Save it again."
             ) from None
     width = max((len(row.cells) for row in rows), default=0)
-    padded = (Row(line, found + [""] * (width - len(found))) for line, found in rows)
+    typed = (cell for row in rows[:1000] for cell in row.cells if not isinstance(cell, _Stored))
+    decimal = options.decimal or (None if options.trusted else cells.decimal_mark(typed))
+    padded = (Row(line, _padded(found, width, decimal or ".")) for line, found in rows)
     where = f"{content.where}, sheet {shown(title)}"
-    table = table_from(padded, where, replace(options, decimal=options.decimal or "."), "row")
+    table = table_from(padded, where, replace(options, decimal=decimal), "row")
     return replace(table, notes=(*notes, *table.notes))
+
+
+def _padded(found: list[str], width: int, decimal: str) -> list[str]:
+    alike = [cell.replace(".", decimal) if isinstance(cell, _Stored) else cell for cell in found]
+    return alike + [""] * (width - len(found))
+
+
+def _text(value: object) -> str:
+    return "" if value is None else _Stored(value) if isinstance(value, float) else str(value)
 
 
 def _chosen_sheet(
@@ -81,7 +96,7 @@ def _sheet_rows(sheet: Any, where: str) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs write a wrong size
     widest = 0
     for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
-        texts = ["" if value is None else str(value) for value in values]
+        texts = list(map(_text, values))
         while texts and not texts[-1]:
             texts.pop()
         if texts:

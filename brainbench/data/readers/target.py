@@ -89,7 +89,7 @@ def _usual_target(table: Table, where: str) -> int:
 def _could_be_classes(numbers: np.ndarray) -> bool:
     present = numbers[~np.isnan(numbers)]
     distinct = np.unique(present)
-    most = min(MAX_NUMBERED_CLASSES, max(2, len(present) // 3))
+    most = min(MAX_NUMBERED_CLASSES, max(3, len(present) // 3))
     numbered = len(distinct) <= len(present) // 10 and np.all(np.diff(distinct) == 1)
     counted_from_start = numbered and distinct[:1].tolist() in ([0], [1])
     return bool(np.all(distinct % 1 == 0) and (len(distinct) <= most or counted_from_start))
