@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from brainbench.cli.layout import aligned, unavailable_lines
 from brainbench.cli.options import data_dir_option, source_option
 from brainbench.report.text import printable
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 _HEADINGS = ("dataset", "rows", "attributes", "classes", "missing", "target", "cached", "source")
 _NUMBER_COLUMNS = range(1, 5)
-_MOST_NAMES = 8
 
 
 class _Listing(NamedTuple):
@@ -50,8 +50,10 @@ def command(config_name: str, fetch: bool, data_dir: Path | None, source: str | 
         listings = sorted(map(_listing, outcomes))
     _print_table([list(_HEADINGS), *(listing.cells for listing in listings)])
     _print_notes(listings)
-    _print_problems(listings)
-    if fetch and any(listing.problem for listing in listings):
+    problems = [(listing.name, listing.problem) for listing in listings if listing.problem]
+    for line in unavailable_lines(problems):
+        click.echo(printable(line), err=True)
+    if fetch and problems:
         sys.exit(1)
 
 
@@ -78,15 +80,10 @@ def _listing(outcome: "Outcome") -> _Listing:
 
 def _print_table(rows: list[list[str]]) -> None:
     """One line a dataset however narrow the terminal, so that grep works and no address is cut."""
-    from rich.cells import cell_len
-
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        padded = []
-        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            gap = " " * (width - cell_len(cell))
-            padded.append(gap + cell if column in _NUMBER_COLUMNS else cell + gap)
-        click.echo("  ".join(padded).rstrip())
+    columns = zip(*rows, strict=True)
+    padded = [aligned(cells, at in _NUMBER_COLUMNS) for at, cells in enumerate(columns)]
+    for row in zip(*padded, strict=True):
+        click.echo("  ".join(row).rstrip())
 
 
 def _print_notes(listings: list[_Listing]) -> None:
@@ -98,14 +95,3 @@ def _print_notes(listings: list[_Listing]) -> None:
     lines += [f"Related: {', '.join(names)}." for names in families.values() if len(names) > 1]
     if lines:
         click.echo("\n".join(["", *map(printable, lines)]))
-
-
-def _print_problems(listings: list[_Listing]) -> None:
-    groups = defaultdict(list)
-    for each in listings:
-        if each.problem:
-            groups[each.problem].append(each.name)
-    for problem, names in groups.items():
-        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-        line = f"Not available: {', '.join(names[:_MOST_NAMES])}{more}. {problem}"
-        click.echo(printable(line), err=True)

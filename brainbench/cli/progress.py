@@ -6,7 +6,8 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from brainbench.cli.run_output import dataset_lines, duration, plan_line
+from brainbench.cli.layout import duration
+from brainbench.cli.run_output import dataset_lines, plan_line
 from brainbench.experiment.observer import Observer
 from brainbench.experiment.plan import Plan
 from brainbench.experiment.schedule import Work

@@ -49,7 +49,7 @@ def test_an_error_is_shown_once_and_tried_again(tmp_path):
     arguments = "run", write_config(tmp_path, content), "--out", tmp_path / "out", "--jobs", 1
     first = invoke(*arguments)
     assert (first.exit_code, first.stderr.count("Traceback")) == (1, 1)
-    assert "raise on iris, labor" in first.stderr
+    assert "raise on iris and labor" in first.stderr
     switch.unlink()
     assert invoke(*arguments).exit_code == 0
 
