@@ -90,28 +90,24 @@ class _Parser:
         raise InputError(f"{self.where}: there is no @data line, and no rows. Is it cut short?")
 
     def rows(self, pieces: Iterator[str]) -> np.ndarray:
-        parts, count = [], 0
+        values = np.empty((0, len(self.columns)))
         for piece in pieces:
             lines = piece.count("\n")
-            refuse_too_many(count + lines, len(self.columns), self.where)
+            refuse_too_many(len(values) + lines, len(self.columns), self.where)
             part = plain_rows(piece, self.columns) if len(piece) > _WORTH_ARROW else None
             if part is None:
                 part = self._careful_rows(piece)
             else:
                 self.line += lines
-            parts.append(part)
-            count += len(part)
-        values = np.empty((count, len(self.columns)))
-        while parts:  # each part is freed as soon as it is copied
-            part = parts.pop()
-            values[count - len(part) : count] = part
-            count -= len(part)
+            start = len(values)
+            values.resize((start + len(part), len(self.columns)), refcheck=False)  # in place
+            values[start:] = part
         return values
 
     def _careful_rows(self, piece: str) -> np.ndarray:
         dense: dict[int, list[str]] = {}
         sparse: dict[int, SparseRow] = {}
-        lines = []
+        lines: list[int] = []
         for line in io.StringIO(piece):
             self.line += 1
             if not (words := tokens(line.rstrip("\n"))):

@@ -23,7 +23,7 @@ def plain_rows(text: str, columns: list[Column]) -> np.ndarray | None:
             pa.BufferReader(raw),
             csv.ReadOptions(use_threads=False, block_size=len(raw) + 1, column_names=list(types)),
             csv.ParseOptions(quote_char=False),
-            csv.ConvertOptions(column_types=types, null_values=["?", " ?"]),
+            csv.ConvertOptions(column_types=types, null_values=["?", " ?"], check_utf8=False),
             memory_pool=pa.system_memory_pool(),
         )
     except pa.ArrowInvalid:

@@ -17,7 +17,7 @@ from brainbench.files import decode
 MAX_BYTES = 4 * 2**30
 MAX_EXPANSION = 500  # deflate can reach 1,030; tables of mostly zeros reach about 300
 FREE_EXPANSION = 64 * 2**20  # so much may come out of a file however small
-PIECE_BYTES = 4 * 2**20
+PIECE_BYTES = 2**20
 
 _FORMATS = {
     ".arff": "arff",

@@ -51,7 +51,7 @@ def table_from(rows: Iterator[Row], where: str, options: ReadOptions, unit: str)
     decimal = options.decimal or ("." if options.trusted else cells.decimal_mark(sample))
     style = cells.Style(where, lambda at: f"{unit} {body.lines[at]}", decimal, options.trusted)
     categories = positions(options.nominal, names, where, "nominal")
-    columns = []
+    columns: list[cells.Encoded] = []
     for at, name in enumerate(names):
         if at in dropped:
             continue
