@@ -1,4 +1,5 @@
 import itertools
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,6 @@ import pytest
 from sklearn.datasets import load_digits
 
 from brainbench.models import MLP, ModularNetwork
-from brainbench.models.explanation import Table
 from examples import noisy_pictures
 from tests.models import naive_mlp
 from tests.synthetic import make_dataset
@@ -98,12 +98,11 @@ def test_the_explanation_shows_which_module_dissents():
     X = pd.DataFrame({"size": (y == "yes") * 1.0, "colour": colour})
     model = ModularNetwork(modules=4, random_state=0).fit(X, y)
     row = X.iloc[[1]].assign(size=0.0)
-    votes, decision = (block for block in model.explain(row) if isinstance(block, Table))
-    by_input = {line[1]: line[3] for line in votes.rows}
-    del by_input["colour=green"]  # constant, so its vote is anyone's guess
-    assert by_input == {"size": "no", "colour=red": "yes", "colour=blue": "yes"}
-    assert sum(line[1] for line in decision.rows) == 4
-    assert [line[2] for line in decision.rows] == model.predict_proba(row)[0].tolist()
     summary, modules, _ = model.explain()
     assert "4, each a 1-4-1 net. A 4-3-2 net" in summary
-    assert [line[1] for line in modules.rows] == [line[1] for line in votes.rows]
+    votes, tally, _ = model.explain(row)
+    inputs = dict(modules.rows)
+    by_input = {inputs[module]: vote for module, _, vote in votes.rows}
+    assert dict(tally.rows) == Counter(by_input.values())
+    del by_input["colour=green"]  # constant, so its vote is anyone's guess
+    assert by_input == {"size": "no", "colour=red": "yes", "colour=blue": "yes"}

@@ -1,6 +1,7 @@
 """The Modular Network of Schmidt and Bandar (1998)."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal, NamedTuple
 
@@ -175,25 +176,20 @@ class ModularNetwork(NeuralClassifier):
         outputs = modules.outputs(self.learned_.inputs(row[None]))[0]
         votes = ((outputs[:, None] - codes) ** 2).sum(axis=2).argmin(axis=1)
         names = [str(name) for name in self.classes_]
-        lines = zip(self._group_names(), outputs, votes, strict=True)
-        tally = np.bincount(votes, minlength=len(names)).tolist()
-        probabilities = self.answer(self.learned_, row[None])[0].tolist()
+        texts = [" ".join(f"{value:.2f}" for value in values) for values in outputs]
         return [
             Table(
                 "The modules' votes",
-                ["module", "inputs", "outputs", "vote"],
-                [
-                    [number, group, " ".join(f"{value:.2f}" for value in values), names[vote]]
-                    for number, (group, values, vote) in enumerate(lines, 1)
-                ],
+                ["module", "outputs", "vote"],
+                [[index + 1, texts[index], names[vote]] for index, vote in enumerate(votes)],
+            ),
+            Table(
+                "Votes in all",
+                ["class", "votes"],
+                Counter(names[vote] for vote in votes).most_common(),
             ),
             "A vote is the class whose code is nearest. The decision net reads the outputs "
             "themselves, so it can overrule a majority.",
-            Table(
-                "The decision",
-                ["class", "votes", "probability"],
-                list(zip(names, tally, probabilities, strict=True)),
-            ),
         ]
 
     def _group_names(self) -> list[str]:

@@ -102,6 +102,6 @@ def load_kernels() -> None:
     """Compile every kernel at once, so that a later dataset of another shape waits for none."""
     X, rows = np.zeros((1, 1)), np.zeros(1, np.int32)
     inputs = scale(X, rows, find_ranges(X, rows))
-    for hidden, nets in ((1, 1), (1, LANES), (400, 1)):
+    for hidden, nets in ((50, 1), (1, LANES), (400, 1)):  # alone, in lanes, and wide
         trainer = Trainer(layer_sizes(1, hidden, 1), np.eye(1), Schedule(0.1, 0.1, 1, False))
         trainer.train([Example(inputs, rows, 0)] * nets)[0].respond(inputs)
