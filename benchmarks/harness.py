@@ -70,8 +70,8 @@ def timed(model: Learner, dataset: Dataset, repeats: int) -> tuple[np.ndarray, f
 
 
 def same_folds(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """For each fold, whether all its metrics agree, to the digits that a reference file keeps."""
-    return np.isclose(ours, theirs, rtol=1e-6, atol=1e-7, equal_nan=True).all(axis=1)
+    """For each fold, whether all its metrics agree, to six decimals."""
+    return np.isclose(ours, theirs, rtol=1e-7, atol=1e-6, equal_nan=True).all(axis=1)
 
 
 def summarise_ratios(ratios: dict[str, float], peer: str) -> str:

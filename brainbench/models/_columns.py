@@ -1,52 +1,64 @@
-"""The kernel behind `columns`."""
+"""The kernels behind `columns`."""
 
 import numpy as np
 
 from brainbench.compiled.jit import kernel
 
 
+@kernel(_nrt=False)
+def _find_ranks(column: np.ndarray, distinct: np.ndarray, ranks: np.ndarray) -> None:
+    """A binary search for every row, one step at a time so that none waits for its last load."""
+    for row in range(len(column)):
+        ranks[row] = 0
+    span = len(distinct)
+    while span > 1:
+        half = span >> 1
+        ahead = distinct[half:]
+        for row in range(len(column)):
+            ranks[row] += half * (ahead[np.uint32(ranks[row])] <= column[row])
+        span -= half
+    for row in range(len(column)):
+        ranks[row] = -1 if np.isnan(column[row]) else ranks[row]
+
+
+@kernel(_nrt=False)
+def _order_by_rank(ranks: np.ndarray, places: np.ndarray, order: np.ndarray) -> None:
+    """A counting sort. `places` starts as zeros; rank -1 indexes its end, so missing goes last."""
+    for rank in ranks:
+        places[rank] += 1
+    start = 0
+    for rank in range(len(places)):
+        places[rank], start = start, start + places[rank]
+    for row, rank in enumerate(ranks):
+        order[np.uint32(places[rank])] = row
+        places[rank] += 1
+
+
 @kernel
 def rank_columns(
     values: np.ndarray,
     levels: np.ndarray,
-    any_order: np.ndarray,
+    ascending: np.ndarray,
     filled: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
 ) -> None:
     """Fill the order, ranks, distinct values and bounds of some attributes.
 
-    `values` is attributes × rows. `any_order` sorts each numeric one, with ties in any order.
+    `values` is attributes × rows, and `ascending` holds its numeric attributes, sorted.
     """
     order, ranks, distinct, bounds = filled
-    n_rows = values.shape[1]
     numeric = 0
     for attribute in range(len(values)):
-        column, rank_of, found = values[attribute], ranks[attribute], distinct[bounds[attribute] :]
-        count = levels[attribute]
-        if count:
-            for level in range(count):
-                found[level] = level
-            for row in range(n_rows):
-                rank_of[row] = -1 if np.isnan(column[row]) else int(column[row])
-        else:
+        found, count = distinct[bounds[attribute] :], np.int64(levels[attribute])
+        for level in range(count):
+            found[level] = level
+        if count == 0:
             previous = np.nan
-            for row in any_order[numeric]:
-                value = column[row]
+            for value in ascending[numeric]:
                 if np.isnan(value):
-                    rank_of[row] = -1
-                    continue
+                    break
                 count += value != previous
-                found[count - 1] = previous = value
-                rank_of[row] = count - 1
+                found[np.uint64(count - 1)] = previous = value
             numeric += 1
         bounds[attribute + 1] = bounds[attribute] + count
-
-        # A counting sort puts ties in row order. Rank -1 indexes the end, so missing goes last.
-        places = np.zeros(count + 1, np.int32)
-        for rank in rank_of:
-            places[rank] += 1
-        start = 0
-        for rank in range(count + 1):
-            places[rank], start = start, start + places[rank]
-        for row, rank in enumerate(rank_of):
-            order[attribute, places[rank]] = row
-            places[rank] += 1
+        _find_ranks(values[attribute], found[:count], ranks[attribute])
+        _order_by_rank(ranks[attribute], np.zeros(count + 1, np.int32), order[attribute])

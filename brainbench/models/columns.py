@@ -40,9 +40,9 @@ def _sort(dataset: Dataset) -> SortedColumns:
     for start in range(0, n_attributes, step):
         some = slice(start, start + step)
         values, levels = dataset.X.T[some].copy(), dataset.levels[some]
-        # numpy's vectorised sort is unstable, and is passed over for columns that hold NaN.
-        any_order = np.fmin(values[levels == 0], np.inf).argsort(axis=1)
+        ascending = values[levels == 0]
+        ascending.sort(axis=1)  # several times as fast as `argsort`, most of all with many ties
         filled = order[some], ranks[some], distinct, bounds[start:]
-        _columns.rank_columns(values, levels, any_order, filled)
+        _columns.rank_columns(values, levels, ascending, filled)
     distinct.resize(bounds[-1], refcheck=False)
     return SortedColumns(order, ranks, distinct, bounds)

@@ -5,6 +5,7 @@ import numpy as np
 from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import kernel
 from brainbench.models.learner import Folds, Predictions
+from brainbench.models.weka._inner import inner
 
 
 @kernel
@@ -17,7 +18,7 @@ def open_fold(
     return train, folds.test_rows[start:stop], results.probabilities[start:stop]
 
 
-@kernel(_nrt=False)
+@inner
 def close_fold(results: Predictions, fold: int, started: float, fitted: float) -> float:
     """Record a fold's times, and return the present, at which the next one starts."""
     now = cpu_seconds()

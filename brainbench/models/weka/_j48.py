@@ -14,6 +14,7 @@ from brainbench.models.weka._j48_tree import Traffic, Tree, answer, start_at_roo
 
 
 class Workspace(NamedTuple):
+    X: np.ndarray
     tree: Tree
     traffic: Traffic
     grower: Grower
@@ -36,6 +37,6 @@ def predict_folds(space: Workspace, folds: Folds, results: Predictions, done: np
             start_at_root(tree, traffic.cases, y, train, visits[0])
             prune(space.pruner, tree, traffic, visits)
         fitted = cpu_seconds()
-        answer(tree, space.laplace, traffic.X, test, probabilities)
+        answer(tree, space.laplace, space.X, test, probabilities)
         started = close_fold(results, fold, started, fitted)
         done[0] += 1

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
 from brainbench.models.columns import SortedColumns
-from brainbench.models.weka._j48_lists import deal_lists, filter_lists, room_for
+from brainbench.models.weka._inner import inlined, inner
+from brainbench.models.weka._j48_lists import deal_lists, filter_lists, list_rows, room_for
 from brainbench.models.weka._j48_split import (
     Node,
     Nominal,
@@ -32,7 +32,6 @@ MOST_FILTERED = 3  # for more branches than this, one slower pass beats a quick 
 class Lists(NamedTuple):
     """Children's lists go on one stack while their parent's are read from the other."""
 
-    of_all_rows: np.ndarray
     stacks: np.ndarray  # one for even depths and one for odd
     heights: np.ndarray
     wanted: np.ndarray  # by row
@@ -50,7 +49,7 @@ class Grower(NamedTuple):
     min_leaf: int
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _may_split(tree: Tree, node: int, min_leaf: int) -> bool:
     total = tree.weights.totals[node]
     if 2 * min_leaf - total > EPSILON:
@@ -58,7 +57,7 @@ def _may_split(tree: Tree, node: int, min_leaf: int) -> bool:
     return misclassified(tree.weights.counts[node], total) >= EPSILON
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _collect_offers(grower: Grower, tree: Tree, cases: np.ndarray, visit: np.void) -> None:
     counts, total = tree.weights.counts[visit["node"]], tree.weights.totals[visit["node"]]
     numeric, n_present = grower.numeric, 0
@@ -80,15 +79,15 @@ def _collect_offers(grower: Grower, tree: Tree, cases: np.ndarray, visit: np.voi
         offer_values(node, grower.nominal, cases, numeric.x_ln_x, grower.offers)
 
 
-@kernel(_nrt=False)
-def _threshold(columns: SortedColumns, trains: np.ndarray, attribute: int, offer: np.void) -> float:
-    """The largest training value that is not above the middle of the cut."""
+@inner
+def _threshold(columns: SortedColumns, trains: np.ndarray, attribute: int, offer: np.void) -> int:
+    """The rank of the largest training value that is not above the middle of the cut."""
     order, ranks = columns.order[attribute], columns.ranks[attribute]
     values = columns.distinct[columns.bounds[attribute] :]
     below, above = values[offer["below"]], values[offer["above"]]
     middle = below / 2 + above / 2
     if middle == above or offer["above"] == offer["below"] + 1:
-        return below
+        return offer["below"]
     position, span = 0, len(order)
     while span > 1:
         half = span >> 1
@@ -97,15 +96,15 @@ def _threshold(columns: SortedColumns, trains: np.ndarray, attribute: int, offer
         span -= half
     while not trains[order[position]]:
         position -= 1
-    return values[ranks[order[position]]]
+    return ranks[order[position]]
 
 
-@kernel(forceinline=True)
+@inlined
 def _n_cases(visit: np.void) -> int:
     return visit["stop"] - visit["start"] + visit["end"] - visit["unknown"]
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _pass_lists_on(
     grower: Grower, tree: Tree, traffic: Traffic, parent: tuple[int, ...], visits: np.ndarray
 ) -> None:
@@ -126,14 +125,13 @@ def _pass_lists_on(
                 is_own = (visit["start"] <= index) & (index < visit["stop"])
                 is_shared = (visit["unknown"] <= index) & (index < visit["end"])
                 lists.wanted[traffic.cases[np.uint64(index)]["row"]] = is_own | is_shared
-            ranks, kept = grower.numeric.columns.ranks, stack[visit["lists"] :]
-            size = filter_lists(own, ranks, lists.wanted, _n_cases(visit), kept)
+            size = filter_lists(own, lists.wanted, _n_cases(visit), stack[visit["lists"] :])
         lists.heights[side] += size
     if len(visits) > MOST_FILTERED:
         deal_lists(own, traffic.branch_of, visits, lists.marks, stack)
 
 
-@kernel(_nrt=False)
+@inner
 def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits: np.ndarray) -> int:
     """Grow from the root, which `visits[0]` is at. Return the number of nodes."""
     lists, columns = grower.lists, grower.numeric.columns
@@ -141,7 +139,7 @@ def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits:
         grower.trains[row] = 0
     for row in rows:
         grower.trains[row] = 1
-    filter_lists(lists.of_all_rows, columns.ranks, grower.trains, len(rows), lists.stacks[0])
+    list_rows(columns, grower.levels, grower.trains, len(rows), lists.stacks[0])
     lists.heights[1] = visits[0]["depth"] = 0
     visits[0]["lists"] = 0 if _may_split(tree, 0, grower.min_leaf) else -1
     n_nodes = height = 1
@@ -158,13 +156,17 @@ def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits:
         attribute = choose(grower.offers, grower.levels, len(rows))
         if attribute < 0:
             continue
-        branches, threshold = np.int64(grower.levels[attribute]), np.nan
+        branches = np.int64(grower.levels[attribute])
+        node["attribute"], node["threshold"], node["threshold_rank"] = attribute, np.nan, -1
         if branches == 0:
-            branches = 2
-            threshold = _threshold(columns, grower.trains, attribute, grower.offers[attribute])
+            branches, rank = (
+                2,
+                _threshold(columns, grower.trains, attribute, grower.offers[attribute]),
+            )
+            node["threshold"] = columns.distinct[columns.bounds[attribute] + rank]
+            node["threshold_rank"] = rank
         if n_nodes + branches > len(tree.nodes):
             raise OutOfRoom("nodes")
-        node["attribute"], node["threshold"] = attribute, threshold
         node["branches"], node["first_child"] = branches, n_nodes
         parent = visit["start"], visit["stop"], visit["depth"], visit["lists"]
         divide(tree, traffic, visit, visits[height:])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.models.weka._inner import inlined, inner
 from brainbench.models.weka._j48_tree import (
     EPSILON,
     OutOfRoom,
@@ -14,7 +14,7 @@ from brainbench.models.weka._j48_tree import (
     Weights,
     aim,
     arrive,
-    branch_for,
+    branch_for_rank,
     divide,
     misclassified,
 )
@@ -31,7 +31,7 @@ class Pruner(NamedTuple):
     trial: Weights  # the weights that a subtree would have if it were raised
 
 
-@kernel(_nrt=False)
+@inner
 def collapse(tree: Tree, n_nodes: int) -> None:
     """Remove each test that does not lower the errors on the training rows."""
     for at in range(n_nodes - 1, -1, -1):
@@ -45,7 +45,7 @@ def collapse(tree: Tree, n_nodes: int) -> None:
             node["branches"] = 0
 
 
-@kernel(forceinline=True)
+@inlined
 def _upper_limit(total: float, errors: float, deviations: float) -> float:
     """Wilson's upper limit on the errors among `total` rows, with a continuity correction."""
     if errors + 0.5 >= total:
@@ -55,7 +55,7 @@ def _upper_limit(total: float, errors: float, deviations: float) -> float:
     return total * (rate + square / (2 * total) + deviations * spread) / (1 + square / total)
 
 
-@kernel(_nrt=False)
+@inner
 def _leaf_errors(counts: np.ndarray, total: float, confidence: float, deviations: float) -> float:
     if total < EPSILON:
         return 0.0
@@ -66,7 +66,7 @@ def _leaf_errors(counts: np.ndarray, total: float, confidence: float, deviations
     return errors + if_none + errors * (_upper_limit(total, 1.0, deviations) - 1 - if_none)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _errors_if_raised(
     pruner: Pruner, tree: Tree, traffic: Traffic, child: int, visits: np.ndarray
 ) -> float:
@@ -80,10 +80,11 @@ def _errors_if_raised(
     start = stop = parent["free"]
     if start + parent["stop"] - parent["start"] > len(cases):
         raise OutOfRoom("cases")
-    column, own_branch = traffic.X[:, node["attribute"]], child - node["first_child"]
+    ranks, own_branch = traffic.ranks[node["attribute"]], child - node["first_child"]
     for index in range(parent["start"], parent["stop"]):
         case = cases[np.uint64(stop)] = cases[np.uint64(index)]
-        stop += (not node["plain"]) | (branch_for(node, column[case["row"]]) != own_branch)
+        taken = branch_for_rank(node["branches"], node["threshold_rank"], ranks[case["row"]])
+        stop += (not node["plain"]) | (taken != own_branch)
 
     aim(visits[1], child, start, stop, stop)
     height, errors = 2, 0.0
@@ -107,7 +108,7 @@ def _errors_if_raised(
     return errors
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _settle(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) -> bool:
     """Decide on the node of `visits[0]`, whose children are pruned. False if one replaces it."""
     at = visits[0]["node"]
@@ -134,7 +135,7 @@ def _settle(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) ->
     return True
 
 
-@kernel(_nrt=False)
+@inner
 def prune(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) -> None:
     """Prune from the root, which `visits[0]` is at. Weights are found afresh on the way down."""
     height = 1

@@ -10,7 +10,8 @@ import numpy as np
 
 from brainbench.compiled.jit import kernel
 from brainbench.models.columns import SortedColumns
-from brainbench.models.weka._j48_lists import END, HEADER
+from brainbench.models.weka._inner import inlined, inner
+from brainbench.models.weka._j48_lists import END, HEADER, rank_of, row_of
 from brainbench.models.weka._j48_tree import EPSILON
 
 LN2 = math.log(2)
@@ -21,7 +22,8 @@ LARGEST_MIN_SIDE = 25.0
 
 #: `gain` is in bits a row, and NaN if there is no offer. A cut lies just under the rank `above`.
 OFFER = np.dtype([("gain", "f8"), ("ratio", "f8"), ("above", "i4"), ("below", "i4")])
-CUT = np.dtype([("entropy", "f8"), ("upper_weight", "f8"), ("position", "i8")])
+CUT = np.dtype([("entropy", "f8"), ("upper_weight", "f8"), ("position", "u4")], align=True)
+SIDES = np.dtype([("lower", "u4"), ("upper", "u4")])
 
 
 class Node(NamedTuple):
@@ -38,12 +40,13 @@ class Node(NamedTuple):
 
 class Numeric(NamedTuple):
     columns: SortedColumns
+    crowding: np.ndarray  # by attribute: values more ranks apart than this are never too close
     labels: np.ndarray  # by row
     weight_of: np.ndarray  # by row; kept up only where a node is not whole
     x_ln_x: np.ndarray  # of each whole number
     steps: np.ndarray  # the differences of `x_ln_x`
     sides: np.ndarray  # 4 × classes of scratch
-    whole_sides: np.ndarray  # 2 × classes of scratch
+    whole_sides: np.ndarray  # `SIDES` of scratch, one a class
     cuts: np.ndarray
 
 
@@ -55,7 +58,7 @@ class Nominal(NamedTuple):
     sums: np.ndarray  # 2 × slots of scratch
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def x_ln_x(weight: float, table: np.ndarray) -> float:
     whole = int(weight)
     if whole == weight:
@@ -63,63 +66,95 @@ def x_ln_x(weight: float, table: np.ndarray) -> float:
     return weight * math.log(weight) if weight >= EPSILON else 0.0
 
 
-@kernel(forceinline=True)
+@inlined
 def _gain_ratio(gain: float, total: float, split_entropy: float) -> float:
     return gain * total * LN2 / split_entropy if abs(split_entropy) >= EPSILON * LN2 else 0.0
 
 
-@kernel(forceinline=True, _nrt=False)
-def _whole_cuts(
-    node: Node, numeric: Numeric, attribute: int, rows: np.ndarray, limits: tuple[float, float]
+@kernel(_nrt=False)
+def find_crowding(columns: SortedColumns, crowding: np.ndarray) -> None:
+    for attribute in range(len(crowding)):
+        values = columns.distinct[columns.bounds[attribute] : columns.bounds[attribute + 1]]
+        most = 0
+        for rank in range(1, len(values)):
+            most += not values[rank - most - 1] + SMALLEST_GAP < values[rank]
+        crowding[attribute] = most
+
+
+@inlined
+def _apart(values: np.ndarray, crowding: int, below: int, above: int) -> bool:
+    """Whether a cut may lie between two ranks. It seldom needs to look at their values."""
+    if np.uint64(above - below - 1) < np.uint64(crowding):
+        return values[below] + SMALLEST_GAP < values[above]
+    return below < above
+
+
+@inner
+def _move_rows(
+    entries: np.ndarray, labels: np.ndarray, steps: np.ndarray, sides: np.ndarray, cuts: np.ndarray
 ) -> int:
-    """List the cuts from the top down, updating the entropy as each row changes sides."""
+    """Move rows one by one to the upper side, and list the change in entropy at each new value.
+
+    J48 spends most of its time here, so all that can wait is left to the caller.
+    """
+    found, change, previous = np.uint64(0), 0.0, 0
+    for position in range(len(entries)):
+        entry = entries[position]
+        cuts[found]["entropy"], cuts[found]["position"] = change, position
+        found += np.uint64(rank_of(entry) < previous)
+        side = sides[np.uint32(labels[row_of(entry)])]
+        lower, upper = side["lower"] - np.uint32(1), side["upper"]
+        change += steps[lower] - steps[upper]
+        side["lower"], side["upper"], previous = lower, upper + 1, rank_of(entry)
+    cuts[found]["entropy"], cuts[found]["position"] = change, len(entries)
+    return np.int64(found) + 1
+
+
+@inlined
+def _whole_cuts(
+    node: Node, numeric: Numeric, attribute: int, entries: np.ndarray, limits: tuple[float, float]
+) -> int:
+    """List the cuts that may be made, from the top down, and return their number."""
     known, min_side = int(limits[0]), math.ceil(limits[1] - EPSILON)
-    ranks, table, steps = numeric.columns.ranks[attribute], numeric.x_ln_x, numeric.steps
+    table, cuts, crowding = numeric.x_ln_x, numeric.cuts, numeric.crowding[attribute]
     values = numeric.columns.distinct[numeric.columns.bounds[attribute] :]
-    lower, upper = numeric.whole_sides[0], numeric.whole_sides[1]
-    inner = 0.0
+    within = 0.0
     for label in node.present:
-        lower[label], upper[label] = numeric.sides[0, label], 0
-        inner += table[lower[label]]
-    found, previous, last = np.uint64(0), -np.inf, min(len(rows), known - min_side + 1)
-    for position in range(last):
-        row = rows[position]
-        value, member = values[np.uint32(ranks[row])], np.uint32(numeric.labels[row])
-        cut = numeric.cuts[found]
-        cut["entropy"], cut["position"] = -inner, position
-        found += np.uint64((value + SMALLEST_GAP < previous) & (position >= min_side))
-        below, above = lower[member] - np.uint32(1), upper[member]
-        inner += steps[above] - steps[below]
-        lower[member], upper[member], previous = below, above + 1, value
-    if min_side <= len(rows) <= known - min_side and values[0] + SMALLEST_GAP < previous:
-        numeric.cuts[found]["entropy"], numeric.cuts[found]["position"] = -inner, len(rows)
-        found += np.uint64(1)
-    for index in range(found):
-        cut = numeric.cuts[index]
-        cut["entropy"] += table[np.uint64(cut["position"])]
-        cut["entropy"] += table[np.uint64(known - cut["position"])]
-        cut["upper_weight"] = cut["position"]
-    return np.int64(found)
+        side = numeric.whole_sides[label]
+        side["lower"], side["upper"] = numeric.sides[0, label], 0
+        within += table[side["lower"]]
+    moved, kept = entries[: known - min_side], np.uint64(0)
+    for index in range(_move_rows(moved, numeric.labels, numeric.steps, numeric.whole_sides, cuts)):
+        position = cuts[index]["position"]
+        if position < min_side:
+            continue
+        below = rank_of(entries[position]) if position < len(entries) else 0
+        if _apart(values, crowding, below, rank_of(entries[position - 1])):
+            outer = table[position] + table[np.uint64(known - position)]
+            cuts[kept]["entropy"] = cuts[index]["entropy"] + (outer - within)
+            cuts[kept]["position"] = position
+            kept += np.uint64(1)
+    return np.int64(kept)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _weighted_cuts(
-    node: Node, numeric: Numeric, attribute: int, rows: np.ndarray, limits: tuple[float, float]
+    node: Node, numeric: Numeric, attribute: int, entries: np.ndarray, limits: tuple[float, float]
 ) -> int:
     """As `_whole_cuts`. Logarithms are taken at cuts only, for the classes that have moved."""
     known, min_side = limits[0], limits[1] - EPSILON
-    ranks, table = numeric.columns.ranks[attribute], numeric.x_ln_x
+    table, crowding = numeric.x_ln_x, numeric.crowding[attribute]
     values = numeric.columns.distinct[numeric.columns.bounds[attribute] :]
     sides = numeric.sides
     of_class, upper, upper_then, terms = sides[0], sides[1], sides[2], sides[3]
     for label in node.present:
         upper[label], upper_then[label] = 0, -1
-    found, previous, weight = 0, -np.inf, 0.0
-    for position in range(len(rows) + 1):
+    found, previous, weight = 0, 0, 0.0
+    for position in range(len(entries) + 1):
         if known - weight <= min_side:
             break
-        value = values[np.uint32(ranks[rows[position]] if position < len(rows) else 0)]
-        if value + SMALLEST_GAP < previous and weight > min_side:
+        rank = rank_of(entries[position]) if position < len(entries) else 0
+        if _apart(values, crowding, rank, previous) and weight > min_side:
             entropy = x_ln_x(weight, table) + x_ln_x(known - weight, table)
             for label in node.present:
                 if upper[label] != upper_then[label]:
@@ -129,71 +164,80 @@ def _weighted_cuts(
             cut = numeric.cuts[found]
             cut["entropy"], cut["upper_weight"], cut["position"] = entropy, weight, position
             found += 1
-        if position < len(rows):
-            row = rows[position]
+        if position < len(entries):
+            row = row_of(entries[position])
             upper[np.uint32(numeric.labels[row])] += numeric.weight_of[row]
             weight += numeric.weight_of[row]
-        previous = value
+        previous = rank
     return found
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _offer_cut(
-    node: Node, numeric: Numeric, attribute: int, rows: np.ndarray, offer: np.void
+    node: Node, numeric: Numeric, attribute: int, entries: np.ndarray, offer: np.void
 ) -> None:
-    ranks, table, of_class = numeric.columns.ranks[attribute], numeric.x_ln_x, numeric.sides[0]
+    table, of_class = numeric.x_ln_x, numeric.sides[0]
     for label in node.present:
         of_class[label] = node.counts[label]
     n_missing, missing = 0, 0.0
-    while n_missing < len(rows) and ranks[rows[n_missing]] < 0:
-        weight = 1.0 if node.whole else numeric.weight_of[rows[n_missing]]
-        of_class[numeric.labels[rows[n_missing]]] -= weight
+    while n_missing < len(entries) and rank_of(entries[n_missing]) < 0:
+        row = row_of(entries[n_missing])
+        weight = 1.0 if node.whole else numeric.weight_of[row]
+        of_class[numeric.labels[row]] -= weight
         missing += weight
         n_missing += 1
-    rows, known, entropy = rows[n_missing:], node.total - missing, node.entropy
+    entries, known, entropy = entries[n_missing:], node.total - missing, node.entropy
     min_side = 0.1 * known / len(node.counts)
     if min_side - node.min_leaf < EPSILON:
         min_side = node.min_leaf
     elif min_side - LARGEST_MIN_SIDE > EPSILON:
         min_side = LARGEST_MIN_SIDE
-    if len(rows) == 0 or 2 * min_side - (node.n_cases - n_missing) > EPSILON:
+    if len(entries) == 0 or 2 * min_side - (node.n_cases - n_missing) > EPSILON:
         return
     if n_missing:
         entropy = x_ln_x(known, table)
         for label in node.present:
             entropy -= x_ln_x(of_class[label], table)
     if node.whole:
-        n_cuts = _whole_cuts(node, numeric, attribute, rows, (known, min_side))
+        n_cuts = _whole_cuts(node, numeric, attribute, entries, (known, min_side))
     else:
-        n_cuts = _weighted_cuts(node, numeric, attribute, rows, (known, min_side))
+        n_cuts = _weighted_cuts(node, numeric, attribute, entries, (known, min_side))
 
+    # Naming one cut among many has a price (MDL), which most attributes cannot pay.
+    price, least = table[n_cuts] / max(n_cuts, 1), entropy
+    for index in range(n_cuts):
+        after = numeric.cuts[index]["entropy"]
+        least = after if after < least else least
+    if entropy - least <= price:
+        return
     # Upwards, and only a clear improvement takes over: near ties go to the lowest cut.
     best, least, clear = -1, entropy, EPSILON * node.total * LN2
     for index in range(n_cuts - 1, -1, -1):
         after = numeric.cuts[np.uint64(index)]["entropy"]
         if least - after > clear:
             best, least = index, after
-    gain = (entropy - least - (table[n_cuts] / n_cuts if n_cuts else 0)) / (node.total * LN2)
+    gain = (entropy - least - price) / (node.total * LN2)
     if gain < EPSILON:
         return
-    upper, position = numeric.cuts[best]["upper_weight"], numeric.cuts[best]["position"]
+    position = numeric.cuts[best]["position"]
+    upper = position if node.whole else numeric.cuts[best]["upper_weight"]
     parts = x_ln_x(upper, table) + x_ln_x(known - upper, table) + x_ln_x(missing, table)
     offer["gain"] = gain
     offer["ratio"] = _gain_ratio(gain, node.total, x_ln_x(node.total, table) - parts)
-    offer["above"] = ranks[rows[position - 1]]
-    offer["below"] = ranks[rows[position]] if position < len(rows) else 0
+    offer["above"] = rank_of(entries[position - 1])
+    offer["below"] = rank_of(entries[position]) if position < len(entries) else 0
 
 
-@kernel(_nrt=False)
+@inner
 def offer_cuts(node: Node, numeric: Numeric, lists: np.ndarray, offers: np.ndarray) -> None:
     at = 0
     while lists[at] != END:
-        rows = lists[at + HEADER : at + HEADER + lists[at + 1]]
-        _offer_cut(node, numeric, np.int64(lists[at]), rows, offers[lists[at]])
-        at += HEADER + len(rows)
+        entries = lists[at + HEADER : at + HEADER + lists[at + 1]]
+        _offer_cut(node, numeric, lists[at], entries, offers[lists[at]])
+        at += HEADER + len(entries)
 
 
-@kernel(_nrt=False)
+@inner
 def offer_values(
     node: Node, nominal: Nominal, cases: np.ndarray, table: np.ndarray, offers: np.ndarray
 ) -> None:
@@ -203,9 +247,9 @@ def offer_values(
         slots = nominal.slots[cases[index]["row"]]
         for column in range(len(slots)):
             of_class[slots[column]] += weight
-    totals, inner = nominal.sums[0], nominal.sums[1]
+    totals, within = nominal.sums[0], nominal.sums[1]
     for slot in range(len(totals)):
-        totals[slot] = inner[slot] = 0
+        totals[slot] = within[slot] = 0
     for label in node.present:
         of_class = histogram[label]
         for slot in range(len(totals)):
@@ -213,25 +257,25 @@ def offer_values(
         for column in range(len(nominal.attributes)):  # the missing slot turns to known weight
             of_class[starts[column]] = node.counts[label] - of_class[starts[column]]
         for slot in range(len(totals)):
-            inner[slot] += x_ln_x(of_class[slot], table)
+            within[slot] += x_ln_x(of_class[slot], table)
             of_class[slot] = 0
 
     for column, attribute in enumerate(nominal.attributes):
         missing, parts, after, large = totals[starts[column]], 0.0, 0.0, 0
         for slot in range(starts[column] + 1, starts[column + 1]):
             parts += x_ln_x(totals[slot], table)
-            after -= inner[slot]
+            after -= within[slot]
             large += node.min_leaf - totals[slot] < EPSILON
         if large >= 2:
             known = node.total - missing
-            saved = (x_ln_x(known, table) - inner[starts[column]] - after - parts) / LN2
+            saved = (x_ln_x(known, table) - within[starts[column]] - after - parts) / LN2
             gain = saved / node.total if abs(saved) * known / node.total >= EPSILON else 0.0
             split_entropy = x_ln_x(node.total, table) - parts - x_ln_x(missing, table)
             offers[attribute]["gain"] = gain
             offers[attribute]["ratio"] = _gain_ratio(gain, node.total, split_entropy)
 
 
-@kernel(_nrt=False)
+@inner
 def choose(offers: np.ndarray, levels: np.ndarray, n_training_rows: int) -> int:
     """The attribute with the best gain ratio among those of at least average gain, or -1."""
     many = MANY_VALUES * n_training_rows - EPSILON

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
+from brainbench.models.weka._inner import inlined, inner
 
 EPSILON = 1e-6  # Weka takes closer numbers to be equal
 
@@ -19,6 +20,7 @@ NODE = np.dtype(
         ("first_child", "i4"),  # the others follow it
         ("plain", "?"),  # no test here or below meets a missing value
         ("threshold", "f8"),  # values up to it take branch 0; NaN in a nominal test
+        ("threshold_rank", "i4"),  # among the dataset's values; -1 in a nominal test
         ("errors", "f8"),  # of its subtree: first as counted, then as estimated
     ],
     align=True,
@@ -49,7 +51,7 @@ class Tree(NamedTuple):
 
 
 class Traffic(NamedTuple):
-    X: np.ndarray
+    ranks: np.ndarray  # cases are routed by these, which are more compact than their values
     cases: np.ndarray
     spare_cases: np.ndarray
     branch_of: np.ndarray  # by row, at the latest division; the number of branches if missing
@@ -63,7 +65,13 @@ def branch_for(node: np.void, value: float) -> int:
     return int(value) if np.isnan(node["threshold"]) else int(value > node["threshold"])
 
 
-@kernel(forceinline=True)
+@inlined
+def branch_for_rank(branches: int, threshold_rank: int, rank: int) -> int:
+    known = rank if threshold_rank < 0 else int(rank > threshold_rank)
+    return branches if rank < 0 else known
+
+
+@inlined
 def misclassified(counts: np.ndarray, total: float) -> float:
     majority = 0.0
     for count in counts:
@@ -71,7 +79,7 @@ def misclassified(counts: np.ndarray, total: float) -> float:
     return total - majority
 
 
-@kernel(forceinline=True)
+@inlined
 def aim(visit: np.void, node: int, start: int, stop: int, free: int) -> None:
     """Make `visit` one to `node`, with exactly these cases."""
     visit["node"], visit["start"], visit["stop"], visit["free"] = node, start, stop, free
@@ -79,7 +87,7 @@ def aim(visit: np.void, node: int, start: int, stop: int, free: int) -> None:
     visit["returning"] = False
 
 
-@kernel(_nrt=False)
+@inner
 def arrive(visit: np.void, cases: np.ndarray) -> None:
     """Bring all of a visit's cases into `start:stop`. Only shared cases call for a copy."""
     if visit["end"] == visit["unknown"]:
@@ -98,16 +106,17 @@ def arrive(visit: np.void, cases: np.ndarray) -> None:
     aim(visit, visit["node"], start, stop, stop)
 
 
-@kernel(_nrt=False)
+@inlined
 def _sort_by_branch(node: np.void, cases: np.ndarray, traffic: Traffic, counts: np.ndarray) -> None:
     """Order `cases` by branch, leave each branch's end in `places`, and count the known ones."""
     branches, places, spare = node["branches"], traffic.places, traffic.spare_cases
     for branch in range(branches + 1):
         places[branch] = 0
-    column = traffic.X[:, node["attribute"]]
+    ranks, threshold = traffic.ranks[node["attribute"]], node["threshold_rank"]
     for index in range(len(cases)):
         case = spare[index] = cases[index]
-        taken = traffic.branch_of[case["row"]] = np.uint32(branch_for(node, column[case["row"]]))
+        taken = np.uint32(branch_for_rank(branches, threshold, ranks[case["row"]]))
+        traffic.branch_of[case["row"]] = taken
         places[taken] += 1
         if taken < branches:
             counts[taken, case["label"]] += case["weight"]
@@ -120,7 +129,7 @@ def _sort_by_branch(node: np.void, cases: np.ndarray, traffic: Traffic, counts: 
         places[taken] += 1
 
 
-@kernel(_nrt=False)
+@inner
 def divide(tree: Tree, traffic: Traffic, visit: np.void, visits: np.ndarray) -> None:
     """Weigh the children of a node that its cases have reached, and write a visit to each.
 
@@ -157,7 +166,7 @@ def divide(tree: Tree, traffic: Traffic, visit: np.void, visits: np.ndarray) -> 
             totals[child] = total
 
 
-@kernel(_nrt=False)
+@inner
 def start_at_root(
     tree: Tree, cases: np.ndarray, y: np.ndarray, rows: np.ndarray, visit: np.void
 ) -> None:

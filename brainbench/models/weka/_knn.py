@@ -8,6 +8,7 @@ from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import kernel
 from brainbench.models.learner import Folds, Predictions
 from brainbench.models.weka._batch import close_fold, open_fold
+from brainbench.models.weka._inner import inlined
 from brainbench.models.weka._knn_exact import (
     Examples,
     Nearest,
@@ -47,14 +48,14 @@ class Search(NamedTuple):
     widen_ranges: bool
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _copy_scale(source: np.ndarray, copy: np.ndarray) -> None:
     for part in range(len(source)):
         for attribute in range(source.shape[1]):
             copy[part, attribute] = source[part, attribute]
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _search_all(
     search: Search, train: np.ndarray, scales: np.ndarray, waiting: np.ndarray, filled: np.ndarray
 ) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
+from brainbench.models.weka._inner import inlined, inner
 
 UNIFORM, INVERSE, SIMILARITY = range(3)
 #: The rows of a scale, which has a column for each attribute. The first three are of halved
@@ -28,7 +29,7 @@ class Nearest(NamedTuple):
     count: np.ndarray  # of one element
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def admit(nearest: Nearest, k: int, key: float, row: int) -> None:
     keys, rows, count = nearest.keys, nearest.rows, nearest.count[0]
     if count >= k and key > keys[k - 1]:
@@ -41,7 +42,7 @@ def admit(nearest: Nearest, k: int, key: float, row: int) -> None:
     nearest.count[0] = k if count >= k and keys[k] > keys[k - 1] else count + 1
 
 
-@kernel(_nrt=False)
+@inner
 def cover(scale: np.ndarray, X: np.ndarray, rows: np.ndarray) -> None:
     """Widen the ranges to take in `rows`."""
     lows, highs, widths = scale[LOW], scale[HIGH], scale[WIDTH]
@@ -56,20 +57,20 @@ def cover(scale: np.ndarray, X: np.ndarray, rows: np.ndarray) -> None:
         widths[attribute] = width if width > 0 else np.inf
 
 
-@kernel(_nrt=False)
+@inner
 def fit_scale(scale: np.ndarray, examples: Examples, rows: np.ndarray) -> None:
     for attribute in range(scale.shape[1]):
         scale[LOW, attribute], scale[HIGH, attribute] = np.inf, -np.inf
     cover(scale, examples.X, rows)
 
 
-@kernel(forceinline=True)
+@inlined
 def scaled(half: float, low: float, width: float) -> float:
     """0 if the range is a single value, or empty; NaN stays NaN."""
     return (half - low) / width if width < np.inf else half * 0
 
 
-@kernel(_nrt=False)
+@inner
 def set_query(scale: np.ndarray, nominal: np.ndarray, values: np.ndarray) -> None:
     lows, widths, query = scale[LOW], scale[WIDTH], scale[QUERY]
     for attribute in range(len(values)):
@@ -77,7 +78,7 @@ def set_query(scale: np.ndarray, nominal: np.ndarray, values: np.ndarray) -> Non
         query[attribute] = values[attribute] if nominal[attribute] else place
 
 
-@kernel(_nrt=False)
+@inner
 def squared_distance(scale: np.ndarray, examples: Examples, row: int) -> float:
     lows, widths, query = scale[LOW], scale[WIDTH], scale[QUERY]
     values, terms = examples.X[row], examples.terms
@@ -103,7 +104,7 @@ def vote_weight(square: float, n_attributes: int, weighting: int) -> float:
     return 1 / (distance + 0.001) if weighting == INVERSE else max(1 - distance, 0.0)
 
 
-@kernel(_nrt=False)
+@inner
 def vote(
     nearest: Nearest, examples: Examples, n_train: int, weighting: int, probabilities: np.ndarray
 ) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from brainbench.compiled.jit import kernel
 from brainbench.compiled.simd import fma, item, load, store, zeros
+from brainbench.models.weka._inner import inlined, inner
 from brainbench.models.weka._knn_exact import (
     HIGH,
     LOW,
@@ -38,7 +38,7 @@ class Screen(NamedTuple):
     candidates: np.ndarray
 
 
-@kernel(forceinline=True)
+@inlined
 def reach(square: float, n_attributes: int) -> float:
     """The most that the rough square can be if the exact one is `square`, and the reverse.
 
@@ -48,7 +48,7 @@ def reach(square: float, n_attributes: int) -> float:
     return distance * distance * (1 + 2.4e-7 * (n_attributes + 8))
 
 
-@kernel(_nrt=False)
+@inner
 def fill_table(screen: Screen, examples: Examples, rows: np.ndarray) -> None:
     lows, widths, has_gaps = screen.scale[LOW], screen.scale[WIDTH], screen.has_gaps
     for attribute in range(len(has_gaps)):
@@ -69,7 +69,7 @@ def fill_table(screen: Screen, examples: Examples, rows: np.ndarray) -> None:
             screen.table[(len(rows) - 1) // BLOCK, attribute, lane] = 0
 
 
-@kernel(_nrt=False)
+@inner
 def aim_probes(screen: Screen, slot: int, scale: np.ndarray, nominal: np.ndarray) -> None:
     """Prepare the query of `scale`, whose ranges may be wider than the table's."""
     for attribute in range(len(nominal)):
@@ -87,7 +87,7 @@ def aim_probes(screen: Screen, slot: int, scale: np.ndarray, nominal: np.ndarray
             probe["offset"], probe["cap"] = start - asked, max(asked, 1 - asked) ** 2
 
 
-@kernel(_nrt=False)
+@inner
 def measure(screen: Screen, n_rows: int, n_queries: int) -> None:
     """Fill `rough` and `minima`."""
     zero = zeros(BLOCK)
@@ -117,7 +117,7 @@ def measure(screen: Screen, n_rows: int, n_queries: int) -> None:
             store(screen.minima, slot * BLOCK, smaller(total, least))
 
 
-@kernel(_nrt=False)
+@inner
 def kth_bound(screen: Screen, slot: int, n_rows: int, k: int, nearest: Nearest) -> float:
     """A rough square that at least `k` rows do not exceed. It overwrites `nearest`."""
     sample = screen.minima[slot] if 2 * k <= BLOCK else screen.rough[slot]
@@ -127,7 +127,7 @@ def kth_bound(screen: Screen, slot: int, n_rows: int, k: int, nearest: Nearest) 
     return nearest.keys[k - 1]
 
 
-@kernel(_nrt=False)
+@inner
 def find_candidates(screen: Screen, slot: int, n_rows: int, limit: float) -> int:
     """List the table's positions whose rough square is at most `limit`; return their number."""
     zero, found = zeros(BLOCK), 0

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
+from brainbench.models.weka._inner import inlined, inner
 from brainbench.models.weka._knn_exact import (
     HIGH,
     LOW,
@@ -76,7 +77,7 @@ def make_shortlists(
             lists.bounds[start + slot + 1], lists.limits[start + slot] = used, limit
 
 
-@kernel(_nrt=False)
+@inner
 def least_ratio(lists: Shortlists, scale: np.ndarray, nominal: np.ndarray) -> float:
     """The least that a squared distance by a fold's `scale` can be, over that of the shortlists.
 
@@ -93,7 +94,7 @@ def least_ratio(lists: Shortlists, scale: np.ndarray, nominal: np.ndarray) -> fl
     return max(1 - 2 * shift, 0.5) ** 2
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def applies(scale: np.ndarray, nominal: np.ndarray, values: np.ndarray) -> bool:
     """False if the fold ignores a difference, because all its training rows have one value."""
     ignored, lows, widths = False, scale[LOW], scale[WIDTH]
@@ -112,7 +113,7 @@ class Lookup(NamedTuple):
     k: int
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def look_up(
     lists: Shortlists, examples: Examples, fold: Lookup, row: int, nearest: Nearest
 ) -> bool:

@@ -13,41 +13,43 @@ from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import kernel
 from brainbench.models.learner import Folds, Predictions
 from brainbench.models.weka._batch import close_fold, open_fold
+from brainbench.models.weka._inner import inlined, inner
 from brainbench.models.weka._normal import normal_cdf
-from brainbench.models.weka._tally import Bins, Tally, attribute_bins, count_training_rows
+from brainbench.models.weka._tally import Bins, Tally, count_training_rows, split_bins
 
 DEFAULT_PRECISION = 0.01
 SMALLEST_DEVIATION = 1 / 6  # in steps
 SMALLEST_FACTOR = 1e-75
 LARGEST_FACTOR = 1e200  # reached only by values near the smallest double
 RESCALE = 1e75
-ROWS_AT_ONCE = 1024  # a power of two; their products stay in the cache
+ROWS_AT_ONCE = 504  # their products stay in the cache; a power of two would crowd its sets
+VECTOR = 8
+
+#: `origin` is the lowest training value in steps, and `size` the number of distinct ones.
+GRID = np.dtype([("precision", "f8"), ("origin", "f8"), ("size", "i8")])
 
 
 class Tables(NamedTuple):
     prior: np.ndarray
     starts: np.ndarray  # nominal attribute `a` has columns `starts[a]:starts[a + 1]` of `chances`
     chances: np.ndarray  # classes × nominal values
-    precisions: np.ndarray  # of each numeric attribute
-    origins: np.ndarray  # its lowest value, in steps
+    grids: np.ndarray  # a `GRID` for each numeric attribute
     means: np.ndarray  # attributes × classes, in steps above the origin
     deviations: np.ndarray
 
 
 class Batch(NamedTuple):
-    """One attribute of some rows. A factor is worked out once for each distinct value."""
+    """One attribute of some rows, which may share the factors of a value."""
 
     columns: np.ndarray  # each row's column of `factors`
     steps: np.ndarray  # each column's value
-    recent: np.ndarray  # a hash table from value to column; stale entries do no harm
     factors: np.ndarray  # classes × columns; the last column, for missing values, is 1
 
 
-@kernel(_nrt=False)
+@inner
 def _learn_nominal(bins: Bins, chances: np.ndarray) -> None:
     for place, value in enumerate(bins.values):
-        if not np.isnan(value):
-            chances[bins.labels[place], int(value)] = bins.counts[place]
+        chances[bins.labels[place], int(value)] = bins.counts[place]
     n_classes, n_values = chances.shape
     for label in range(n_classes):
         known = 0.0
@@ -57,35 +59,36 @@ def _learn_nominal(bins: Bins, chances: np.ndarray) -> None:
             chances[label, level] = (chances[label, level] + 1) / (known + n_values)
 
 
-@kernel(_nrt=False)
-def _precision_and_lowest(bins: Bins) -> tuple[float, float]:
+@inlined
+def _find_grid(bins: Bins, grid: np.void) -> None:
     first = 0
     while first < len(bins.counts) and bins.counts[first] == 0:
         first += 1
-    if first == len(bins.counts) or np.isnan(bins.values[first]):
-        return DEFAULT_PRECISION, 0.0
-    previous, total, gaps = bins.values[first], 0.0, 0
-    for place, value in enumerate(bins.values):
+    lowest = bins.values[first] if first < len(bins.counts) else 0.0
+    previous, total, gaps = lowest, 0.0, 0
+    for place in range(len(bins.values)):
         # Gap by gap: the range over their number differs in the last bit, and rounds otherwise.
-        latest = max(previous, value) if bins.counts[place] else previous
+        value = bins.values[place] if bins.counts[place] else lowest
+        latest = value if value > previous else previous
         total += latest - previous
         gaps += latest > previous
         previous = latest
-    return total / gaps if gaps else DEFAULT_PRECISION, bins.values[first]
+    grid["precision"] = total / gaps if gaps else DEFAULT_PRECISION
+    grid["origin"], grid["size"] = np.rint(lowest / grid["precision"]), gaps + 1
 
 
-@kernel(_nrt=False)
+@inner
 def _learn_numeric(bins: Bins, tables: Tables, attribute: int, sizes: np.ndarray) -> None:
-    precision, lowest = _precision_and_lowest(bins)
-    origin = np.rint(lowest / precision)
-    tables.precisions[attribute], tables.origins[attribute] = precision, origin
+    grid = tables.grids[attribute]
+    _find_grid(bins, grid)
+    precision, origin = grid["precision"], grid["origin"]
     sums, squares = tables.means[attribute], tables.deviations[attribute]
     for label in range(len(sizes)):
         sizes[label] = 0
-    for place, value in enumerate(bins.values):
+    for place in range(len(bins.values)):
         count, member = bins.counts[place], np.uint32(bins.labels[place])
-        count = 0 if np.isnan(value) else count
-        steps = np.rint(value / precision) - origin if count else 0.0
+        steps = np.rint(bins.values[place] / precision) - origin
+        steps = steps if abs(steps) < np.inf else 0.0  # a held-out value may overflow
         sizes[member] += count
         sums[member] += count * steps
         squares[member] += count * steps * steps
@@ -109,9 +112,9 @@ def learn(tally: Tally, rows: np.ndarray, levels: np.ndarray, n_classes: int) ->
         prior[label] = (sizes[label] + 1) / (len(rows) + n_classes)
     chances = np.zeros((n_classes, starts[width]))
     means, deviations = np.zeros((width, n_classes)), np.zeros((width, n_classes))
-    tables = Tables(prior, starts, chances, np.zeros(width), np.zeros(width), means, deviations)
+    tables = Tables(prior, starts, chances, np.zeros(width, GRID), means, deviations)
     for attribute in range(width):
-        bins = attribute_bins(tally, counts, attribute)
+        bins = split_bins(tally, counts, attribute)[0]
         if levels[attribute]:
             _learn_nominal(bins, chances[:, starts[attribute] : starts[attribute + 1]])
         else:
@@ -121,14 +124,13 @@ def learn(tally: Tally, rows: np.ndarray, levels: np.ndarray, n_classes: int) ->
 
 @kernel
 def new_batch(tables: Tables, n_rows: int) -> Batch:
-    n_columns = n_rows
+    n_columns = 2 * n_rows + VECTOR
     for attribute in range(len(tables.means)):
         n_columns = max(n_columns, tables.starts[attribute + 1] - tables.starts[attribute])
-    factors = np.empty((len(tables.prior), n_columns + 9))  # with room to round up to a vector
+    factors = np.empty((len(tables.prior), n_columns + VECTOR + 1))
     for label in range(len(factors)):
         factors[label, -1] = 1
-    recent = np.zeros(2 * ROWS_AT_ONCE, np.uint32)
-    return Batch(np.empty(n_rows, np.uint32), np.zeros(n_rows + 8), recent, factors)
+    return Batch(np.empty(n_rows, np.uint32), np.zeros(factors.shape[1]), factors)
 
 
 @kernel(_nrt=False)
@@ -136,7 +138,7 @@ def find_factors(
     tables: Tables, attribute: int, X: np.ndarray, rows: np.ndarray, batch: Batch
 ) -> None:
     """Fill `batch`, so that `factors[label, columns[i]]` is the factor for `rows[i]`."""
-    columns, steps, recent, factors = batch
+    columns, steps, factors = batch
     missing = factors.shape[1] - 1
     start, stop = tables.starts[attribute], tables.starts[attribute + 1]
     if stop > start:
@@ -148,41 +150,42 @@ def find_factors(
                 factors[label, level] = tables.chances[label, start + level]
         return
 
-    precision, origin = tables.precisions[attribute], tables.origins[attribute]
-    used = 0
+    grid = tables.grids[attribute]
+    precision, origin = grid["precision"], grid["origin"]
+    # A coarse grid is worked out whole. Of a fine one only the start is, where sparse data lies.
+    used = shared = grid["size"] if grid["size"] <= len(rows) else len(rows) // 16
+    for column in range(shared):
+        steps[column] = column
     for position, row in enumerate(rows):
-        step = np.rint(X[np.uint32(row), attribute] / precision) - origin
-        if np.isnan(step):
-            columns[position] = missing
-            continue
-        key = int(min(abs(step), 1e18)) & (2 * ROWS_AT_ONCE - 1)
-        steps[used] = step
-        column = min(np.int64(recent[key]), used)
-        column = column if steps[column] == step else used
-        columns[position] = recent[key] = column
-        used += column == used
+        step = steps[np.uint64(used)] = np.rint(X[np.uint32(row), attribute] / precision) - origin
+        apart = (step < 0) | (step >= shared)
+        columns[position] = used if apart else missing if np.isnan(step) else int(step)
+        used += apart
     for label in range(len(factors)):
         mean, sharpness = tables.means[attribute, label], 1 / tables.deviations[attribute, label]
         of_class = factors[label]
-        for column in range((used + 7) & ~7):
+        for column in range((used + VECTOR - 1) & -VECTOR):
             upper, lower = steps[column] - mean + 0.5, steps[column] - mean - 0.5
             density = (normal_cdf(upper * sharpness) - normal_cdf(lower * sharpness)) / precision
             density = density if density > SMALLEST_FACTOR else SMALLEST_FACTOR
             of_class[column] = density if density < LARGEST_FACTOR else LARGEST_FACTOR
 
 
-@kernel(_nrt=False)
+@inner
 def _multiply(products: np.ndarray, batch: Batch, largest: np.ndarray) -> None:
     """Multiply each row's products by its factors, and keep the largest within a safe range."""
-    for position in range(len(largest)):
-        largest[position] = 0
     for label in range(len(products)):
         of_class, factors = products[label], batch.factors[label]
         for position in range(len(largest)):
             of_class[position] *= factors[batch.columns[position]]
         for position in range(len(largest)):
-            largest[position] = max(largest[position], of_class[position])
-    for position, top in enumerate(largest):
+            product, top = of_class[position], largest[position]
+            largest[position] = product if (product > top) | (label == 0) else top
+    strays = 0
+    for position in range(len(largest)):
+        strays += (largest[position] < SMALLEST_FACTOR) | (largest[position] > RESCALE)
+    for position in range(len(largest) if strays else 0):
+        top = largest[position]
         if top < SMALLEST_FACTOR or top > RESCALE:
             for label in range(len(products)):
                 products[label, position] *= RESCALE if top < 1 else 1 / top

@@ -4,8 +4,11 @@ The C library's `erfc` takes one number a call, and was most of naive Bayes's ti
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.polynomial import chebyshev
 from scipy.special import erfcx
 
@@ -26,12 +29,18 @@ _ERFC_TERMS = tuple(chebyshev.cheb2poly(chebyshev.chebinterpolate(_scaled_erfc, 
 _EXPM1_TERMS = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
 
 
-@kernel(forceinline=True, fastmath={"contract"})
-def _polynomial(terms: tuple[float, ...], point: float) -> float:
-    total = 0.0
-    for index in range(len(terms)):
-        total = total * point + terms[index]
-    return total
+@intrinsic
+def _polynomial(_: Any, terms: Any, point: Any) -> Any:
+    """Horner's rule, written out: a loop here would keep the caller's from being vectorised."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        total, *others = cgutils.unpack_tuple(builder, args[0])
+        for term in others:
+            product = builder.fmul(total, args[1], flags=["contract"])
+            total = builder.fadd(product, term, flags=["contract"])
+        return total
+
+    return point(terms, point), generate
 
 
 @kernel(forceinline=True, fastmath={"contract"})

@@ -8,7 +8,8 @@ from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import kernel
 from brainbench.models.learner import Folds, Predictions
 from brainbench.models.weka._batch import close_fold, open_fold
-from brainbench.models.weka._tally import Bins, Tally, attribute_bins, count_training_rows
+from brainbench.models.weka._inner import inlined, inner
+from brainbench.models.weka._tally import Bins, Tally, count_training_rows, split_bins
 
 
 class Settings(NamedTuple):
@@ -27,19 +28,19 @@ class Rule(NamedTuple):
     correct: int  # training rows; -1 if the attribute offers no rule
 
 
-@kernel(forceinline=True)
+@inlined
 def _standing(count: int, label: int) -> int:
     """A class and its count as one number, whose maximum is the first most common class."""
     return (np.int64(count) << 32) - label
 
 
-@kernel(forceinline=True)
+@inlined
 def _count_and_label(standing: int) -> tuple[int, int]:
     label = -standing & 0xFFFFFFFF
     return (standing + label) >> 32, label
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _next_value(bins: Bins, start: int) -> tuple[int, int]:
     """Where the bins of the value at `start` end, and the standing of its most common class."""
     stop, leader = start, 0
@@ -50,7 +51,7 @@ def _next_value(bins: Bins, start: int) -> tuple[int, int]:
     return stop, leader
 
 
-@kernel(_nrt=False)
+@inner
 def _nominal_rule(bins: Bins, n_values: int, draft: Rule) -> tuple[int, int]:
     """Write the rule into `draft`. Return its number of cuts, and of rows that it gets right."""
     for value in range(n_values):
@@ -64,7 +65,7 @@ def _nominal_rule(bins: Bins, n_values: int, draft: Rule) -> tuple[int, int]:
     return n_values - 1, correct
 
 
-@kernel(_nrt=False)
+@inner
 def _numeric_rule(bins: Bins, min_bucket: int, bucket: np.ndarray, draft: Rule) -> tuple[int, int]:
     """As `_nominal_rule`. `bucket` is room for the class counts of the open bucket."""
     start = correct = closed = top = 0
@@ -97,14 +98,12 @@ def _numeric_rule(bins: Bins, min_bucket: int, bucket: np.ndarray, draft: Rule) 
 
 
 @kernel
-def _offer(bins: Bins, attribute: int, settings: Settings, bucket: np.ndarray, draft: Rule) -> Rule:
+def _offer(
+    both: tuple[Bins, Bins], attribute: int, settings: Settings, bucket: np.ndarray, draft: Rule
+) -> Rule:
     """The best rule on one attribute. Its arrays are views of `draft`'s."""
-    known, leader = len(bins.values), 0
-    while known and np.isnan(bins.values[known - 1]):
-        known -= 1
-        leader = max(leader, _standing(bins.counts[known], bins.labels[known]))
-    missing_correct, missing_label = _count_and_label(leader)
-    bins = Bins(bins.values[:known], bins.labels[:known], bins.counts[:known])
+    bins, missing = both
+    missing_correct, missing_label = _count_and_label(_next_value(missing, 0)[1])
     if settings.levels[attribute]:
         n_cuts, correct = _nominal_rule(bins, settings.levels[attribute], draft)
     else:
@@ -125,7 +124,7 @@ def learn(tally: Tally, rows: np.ndarray, settings: Settings) -> Rule:
     bucket = np.empty(settings.n_classes, np.int32)
     best = draft
     for attribute in range(len(settings.levels)):
-        rule = _offer(attribute_bins(tally, counts, attribute), attribute, settings, bucket, draft)
+        rule = _offer(split_bins(tally, counts, attribute), attribute, settings, bucket, draft)
         if rule.correct > best.correct:
             best = Rule(attribute, rule.cuts.copy(), rule.labels.copy(), *rule[3:])
     return best

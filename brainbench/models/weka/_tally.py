@@ -76,6 +76,13 @@ def count_training_rows(tally: Tally, rows: np.ndarray) -> np.ndarray:
 
 
 @kernel(forceinline=True)
-def attribute_bins(tally: Tally, counts: np.ndarray, attribute: int) -> Bins:
+def split_bins(tally: Tally, counts: np.ndarray, attribute: int) -> tuple[Bins, Bins]:
+    """An attribute's bins of known values, and of missing ones."""
     start, stop = tally.bounds[attribute], tally.bounds[attribute + 1]
-    return Bins(tally.values[start:stop], tally.labels[start:stop], counts[start:stop])
+    middle = stop
+    while middle > start and np.isnan(tally.values[middle - 1]):
+        middle -= 1
+    return (
+        Bins(tally.values[start:middle], tally.labels[start:middle], counts[start:middle]),
+        Bins(tally.values[middle:stop], tally.labels[middle:stop], counts[middle:stop]),
+    )

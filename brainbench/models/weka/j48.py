@@ -67,6 +67,7 @@ class J48(Classifier):
             trial=j48_workspace.new_weights(dataset, room),
         )
         return _j48.Workspace(
+            dataset.X,
             j48_workspace.new_tree(dataset, room),
             j48_workspace.new_traffic(dataset, room),
             j48_workspace.new_grower(dataset, room, int(self.min_leaf)),

@@ -5,8 +5,8 @@ import numpy as np
 from brainbench.data.dataset import Dataset
 from brainbench.models.columns import sorted_columns
 from brainbench.models.weka._j48_grow import Grower, Lists
-from brainbench.models.weka._j48_lists import HEADER, list_all_rows
-from brainbench.models.weka._j48_split import CUT, OFFER, Nominal, Numeric
+from brainbench.models.weka._j48_lists import HEADER
+from brainbench.models.weka._j48_split import CUT, OFFER, SIDES, Nominal, Numeric, find_crowding
 from brainbench.models.weka._j48_tree import CASE, NODE, Traffic, Tree, Weights
 
 Room = dict[str, int]  # the sizes that may prove too small, by the name that `OutOfRoom` gives
@@ -14,16 +14,12 @@ Room = dict[str, int]  # the sizes that may prove too small, by the name that `O
 
 def first_room(dataset: Dataset) -> Room:
     """Enough for most trees. Memory that a tree does not reach is never touched."""
-    n_rows = len(dataset.y)
+    n_rows, n_numeric = len(dataset.y), int(np.count_nonzero(dataset.levels == 0))
     return {
         "nodes": n_rows + 2 * int(dataset.levels.sum()) + 2,
         "cases": 8 * n_rows,
-        "lists": 2 * _list_room(dataset),
+        "lists": 2 * (n_numeric + 1) * (n_rows + HEADER + 1),
     }
-
-
-def _list_room(dataset: Dataset) -> int:
-    return (np.count_nonzero(dataset.levels == 0) + 1) * (len(dataset.y) + HEADER + 1)
 
 
 def _branch_room(dataset: Dataset) -> int:
@@ -42,7 +38,7 @@ def new_tree(dataset: Dataset, room: Room) -> Tree:
 def new_traffic(dataset: Dataset, room: Room) -> Traffic:
     n_rows = len(dataset.y)
     return Traffic(
-        dataset.X,
+        sorted_columns(dataset).ranks,
         cases=np.empty(room["cases"], CASE),
         spare_cases=np.empty(n_rows, CASE),
         branch_of=np.empty(n_rows, np.uint32),
@@ -53,13 +49,11 @@ def new_traffic(dataset: Dataset, room: Room) -> Traffic:
 def new_grower(dataset: Dataset, room: Room, min_leaf: int) -> Grower:
     n_rows = len(dataset.y)
     lists = Lists(
-        of_all_rows=np.empty(_list_room(dataset), np.uint32),
-        stacks=np.empty((2, room["lists"]), np.uint32),
+        stacks=np.empty((2, room["lists"]), np.int64),
         heights=np.empty(2, np.int64),
         wanted=np.empty(n_rows, np.uint8),
         marks=np.empty((2, _branch_room(dataset)), np.int64),
     )
-    list_all_rows(sorted_columns(dataset), dataset.levels, lists.of_all_rows)
     return Grower(
         dataset.levels,
         _numeric(dataset),
@@ -76,14 +70,17 @@ def _numeric(dataset: Dataset) -> Numeric:
     n_rows = len(dataset.y)
     whole_numbers = np.arange(n_rows + 2.0)
     x_ln_x = whole_numbers * np.log(np.maximum(whole_numbers, 1))
+    crowding = np.empty(len(dataset.levels), np.int64)
+    find_crowding(sorted_columns(dataset), crowding)
     return Numeric(
         sorted_columns(dataset),
+        crowding,
         dataset.y,
         weight_of=np.empty(n_rows),
         x_ln_x=x_ln_x,
         steps=x_ln_x[1:] - x_ln_x[:-1],
         sides=np.empty((4, dataset.n_classes)),
-        whole_sides=np.empty((2, dataset.n_classes), np.uint32),
+        whole_sides=np.empty(dataset.n_classes, SIDES),
         cuts=np.empty(n_rows + 1, CUT),
     )
 

@@ -94,7 +94,7 @@ class KNN(Classifier):
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
         n_rows, width = dataset.X.shape
-        return 1e-5 + n_rows * (2e-8 + 6e-10 * width + 4e-13 * n_rows * (width + 3))
+        return 1e-5 + n_rows * (2e-8 + 6e-10 * width + 5e-13 * n_rows * (width + 3))
 
     def folds_per_batch(self, dataset: Dataset) -> int:
         return 100  # they share one set of shortlists

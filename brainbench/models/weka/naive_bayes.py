@@ -41,8 +41,8 @@ class NaiveBayes(Classifier):
         tables, rows = self.learned_, []
         for index, attribute in enumerate(self.attributes_):
             if attribute.values is None:
-                step = tables.precisions[index]
-                means = (tables.means[index] + tables.origins[index]) * step
+                step, origin, _ = tables.grids[index]
+                means = (tables.means[index] + origin) * step
                 lines = {"mean": means, "deviation": tables.deviations[index] * step}.items()
             else:
                 chances = tables.chances[:, tables.starts[index] : tables.starts[index + 1]]

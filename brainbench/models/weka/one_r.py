@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from sklearn.utils import Tags
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
@@ -31,6 +32,11 @@ class OneR(Classifier):
         ] = 6,
     ) -> None:
         self.min_bucket = min_bucket
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags
 
     def _settings(self, dataset: Dataset) -> _one_r.Settings:
         return _one_r.Settings(dataset.levels, dataset.n_classes, int(self.min_bucket))
@@ -63,14 +69,14 @@ class OneR(Classifier):
 
     def _describe(self) -> list[Block]:
         rule = self.learned_[0]
+        if rule.correct < 0:
+            return ["No attribute has a known value, so the most common class is chosen."]
         name = self.attributes_[rule.attribute].name
         labels = [str(self.classes_[label]) for label in (*rule.labels, rule.missing_label)]
         rows = list(zip([*self._conditions(), "?"], labels, strict=True))
         table = Table(
             f"The rule on {name}; the first line that fits decides", [name, "class"], rows
         )
-        if rule.correct < 0:
-            return ["No attribute has a known value, so the most common class is chosen."]
         return [table, f"It gets {rule.correct} training rows right."]
 
     def _justify(self, row: np.ndarray) -> list[Block]:
