@@ -229,7 +229,10 @@ def test_explains_its_groups_references_and_probabilities():
     model = BinaryDynamics().fit(X, ["no", "yes"])
     summary, groups, references = model.explain()
     assert "Matrices: 3. Equilibria: 4. Other states in each basin: 3." in summary
-    assert groups.rows == [(1, 3, "a > 1, b > 2, d > 4"), (2, 1, "c > 3")]
+    assert (
+        "; ".join(text for _, text in groups.lines)
+        == "group 1; a > 1; b > 2; d > 4; group 2; c > 3"
+    )
     assert references.rows == [("no", 1, "01"), ("yes", 1, "10")]
     row, classes, rest = model.explain(pd.DataFrame([[2, 4, 0, 0]], columns=X.columns))
     assert row.rows == [[1, 3, 2], [2, 1, 0]]

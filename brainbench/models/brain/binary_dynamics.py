@@ -14,7 +14,7 @@ from brainbench.models.base import Classifier
 from brainbench.models.brain import _binary_dynamics
 from brainbench.models.brain._binary_dynamics import AGGREGATED, ByClass, Learned, Rule
 from brainbench.models.brain.binary_system import BinarySystem
-from brainbench.models.explanation import Block, Table, value_text
+from brainbench.models.explanation import Block, Outline, Table, value_text
 from brainbench.models.learner import Folds, Predictions
 
 _NAMED_BITS = 6  # of a group, in an explanation
@@ -126,10 +126,11 @@ class BinaryDynamics(Classifier):
             f"Equilibria: {_count_text(2 ** len(system.groups))}. "
             f"Other states in each basin: {_count_text(2**system.zero_columns - 1)}."
         )
-        groups = [
-            (number, len(group), _some_of([names[bit] for bit in group]))
-            for number, group in enumerate(system.groups, 1)
-        ]
+        groups = []
+        for number, group in enumerate(system.groups, 1):
+            groups += [(0, f"group {number}"), *((1, names[bit]) for bit in group[:_NAMED_BITS])]
+            if len(group) > _NAMED_BITS:
+                groups.append((1, f"and {len(group) - _NAMED_BITS} more"))
         references = [
             (str(self.classes_[label]), int(self.learned_.counts[label]), _digits(reference))
             for label, reference in zip(
@@ -140,7 +141,7 @@ class BinaryDynamics(Classifier):
         ]
         return [
             summary,
-            Table("Groups", ["group", "size", "bits"], groups),
+            Outline("Groups of bits", groups),
             Table("References", ["class", "training rows", "bit in each group"], references),
         ]
 
@@ -181,10 +182,6 @@ def _by_class(dataset: Dataset) -> ByClass:
 
 def _count_text(count: int) -> str:
     return f"{count:,}" if count < 10**12 else f"about 10^{math.log10(count):.0f}"
-
-
-def _some_of(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED_BITS]) + (", ..." if len(names) > _NAMED_BITS else "")
 
 
 def _digits(bits: np.ndarray) -> str:
