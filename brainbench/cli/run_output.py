@@ -51,7 +51,7 @@ def print_rehearsal(plan: Plan, work: list[Work]) -> None:
     for each in work:
         by_model[each.cell.model.record.name].append(each)
     for name, cells in by_model.items():
-        seconds = sum(each.guess * len(each.places) for each in cells)
+        seconds = sum(each.guessed_seconds for each in cells)
         lines.append(f"  {name}: {count(len(cells), 'cell')}, roughly {duration(seconds)} of CPU")
     click.echo("\n".join(map(printable, lines)))
 

@@ -13,7 +13,7 @@ import numpy as np
 from brainbench import __version__
 from brainbench.data.dataset import Dataset
 from brainbench.data.request import Unavailable
-from brainbench.errors import suggest
+from brainbench.errors import InputError, suggest
 from brainbench.experiment.config import Config
 from brainbench.experiment.folds import Resampling
 from brainbench.experiment.models import Model
@@ -31,6 +31,7 @@ class Cell:
     dataset: Dataset
     model: Model
     keys: list[str]  # for clean test rows, then for each level of noise
+    guess: float  # the model's own, in seconds a fold
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def make_plan(config: Config, models: list[Model], found: Sequence[Dataset | Una
                 left_out.append(Gap(*names, "unavailable", each.reason))
             else:
                 keys = [_key(each, model, resampling, level) for level in [None, *noise]]
-                cells.append(Cell(each, model, keys))
+                cells.append(Cell(each, model, keys, _guess(config, each, model)))
     manifest = Manifest(
         config.name,
         config.repeats,
@@ -87,6 +88,14 @@ def _check_dataset(config: Config, dataset: Dataset) -> None:
         if misfit := sweep.misfit(dataset):
             problem = f"{sweep.kind} cannot be applied to {dataset.name}: {misfit}."
             raise config.error(("noise", index), problem)
+
+
+def _guess(config: Config, dataset: Dataset, model: Model) -> float:
+    try:
+        return model.learner.seconds_per_fold(dataset)
+    except InputError as error:  # the model knows from the shape that it cannot take this data
+        problem = f"{model.record.name} on {dataset.name}: {error} Or list the cell under skip."
+        raise config.error(("models",), problem) from None
 
 
 def _skipped_cells(

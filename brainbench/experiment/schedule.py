@@ -21,9 +21,12 @@ class Work:
 
     cell: Cell
     places: list[Place]  # not yet handed out
-    guess: float  # the model's own, in seconds a fold
     spent: float  # seconds, earlier runs included
     measured: float | None = None  # seconds a fold
+
+    @property
+    def guessed_seconds(self) -> float:
+        return self.cell.guess * len(self.places)
 
 
 def outstanding(plan: Plan, store: Store, save_predictions: bool) -> list[Work]:
@@ -37,9 +40,8 @@ def outstanding(plan: Plan, store: Store, save_predictions: bool) -> list[Work]:
         done = store.places(key, save_predictions).intersection(*map(store.places, cell.keys[1:]))
         places = [place for place in plan.resampling.places(cell.dataset) if place not in done]
         if places:
-            guess = cell.model.learner.seconds_per_fold(cell.dataset)
             # Folds that are done again for their predictions are not charged twice.
-            work.append(Work(cell, places, guess, spent[key] if done else 0.0))
+            work.append(Work(cell, places, spent[key] if done else 0.0))
     return work[::-1]
 
 
@@ -53,12 +55,12 @@ class Schedule:
         self._took: dict[str, float] = defaultdict(float)
         by_dataset: dict[str, float] = defaultdict(float)
         for each in work:
-            self._left[each.cell.model.record.name] += each.guess * len(each.places)
-            by_dataset[each.cell.dataset.name] += each.guess * len(each.places)
+            self._left[each.cell.model.record.name] += each.guessed_seconds
+            by_dataset[each.cell.dataset.name] += each.guessed_seconds
 
         def longest_first(each: Work) -> tuple[float, str, float]:
             name = each.cell.dataset.name  # a dataset's cells stay together: workers hold one
-            return -by_dataset[name], name, -each.guess * len(each.places)
+            return -by_dataset[name], name, -each.guessed_seconds
 
         self._waiting = deque(sorted(work, key=longest_first))
 
@@ -100,7 +102,7 @@ class Schedule:
                 return 1  # its speed is unknown
             seconds = SHORTEST_CUT_SECONDS  # its folds share nothing
         batch = learner.folds_per_batch(dataset)
-        batches = max(1, int(seconds / (work.measured or work.guess) / batch))
+        batches = max(1, int(seconds / (work.measured or work.cell.guess) / batch))
         answers = 8 * dataset.n_classes * len(work.cell.keys) / self._plan.resampling.folds
         fitting = max(1, int(MOST_TASK_BYTES / (len(dataset.y) * (4 + answers))))
         return min(batches * batch, fitting)
@@ -108,12 +110,12 @@ class Schedule:
     def finish(self, work: Work, task: Task, seconds: float) -> None:
         work.spent += seconds
         work.measured = seconds / len(task.places)
-        self._left[task.model_name] -= work.guess * len(task.places)
-        self._guessed[task.model_name] += work.guess * len(task.places)
+        self._left[task.model_name] -= work.cell.guess * len(task.places)
+        self._guessed[task.model_name] += work.cell.guess * len(task.places)
         self._took[task.model_name] += seconds
 
     def abandon(self, work: Work, task: Task) -> None:
-        self._left[task.model_name] -= work.guess * (len(task.places) + len(work.places))
+        self._left[task.model_name] -= work.cell.guess * (len(task.places) + len(work.places))
         work.places = []
 
     def seconds_done(self) -> float:

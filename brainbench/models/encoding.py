@@ -58,7 +58,10 @@ def encode_classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         labels = pd.Categorical(y)
         return labels.categories.to_numpy(), labels.codes.astype(np.int32)
-    y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
-    check_classification_targets(y)
+    y = np.asarray(y)
+    # Whole numbers and text are always classes, and the checks outlast a small fit.
+    if y.ndim != 1 or y.dtype.kind not in "iubU":
+        y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
     return classes, codes.astype(np.int32)
