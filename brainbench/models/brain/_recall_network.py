@@ -130,37 +130,49 @@ def recall(
 
 
 @kernel(_nrt=False)
-def _merit(memory: Memory, one: int, other: int, ballot: Ballot) -> float:
+def _find_lifts(memory: Memory, one: int, other: int, ballot: Ballot, lifts: np.ndarray) -> None:
     """How far two layers' edges lift each training row's class above its prior, if left out."""
     count_votes(memory, memory.routes, one, other, ballot)
-    merit = 0.0
     for row, label in enumerate(memory.labels):
         counts, total = _votes_of(ballot, row, len(memory.prior))
+        lifts[row] = 0
         if total > 1 and memory.routes[one, row] and memory.routes[other, row]:
-            merit += (counts[label] - 1) / (total - 1) - memory.prior[label]
-    return merit
+            lifts[row] = (counts[label] - 1) / (total - 1) - memory.prior[label]
 
 
 @kernel
 def lone_merits(memory: Memory) -> np.ndarray:
-    ballot, merits = new_ballot(memory, len(memory.labels)), np.empty(len(memory.routes))
+    ballot, lifts = new_ballot(memory, len(memory.labels)), np.empty(len(memory.labels))
+    merits = np.zeros(len(memory.routes))
     for layer in range(len(merits)):
-        merits[layer] = _merit(memory, layer, layer, ballot)
+        _find_lifts(memory, layer, layer, ballot, lifts)
+        for lift in lifts:
+            merits[layer] += lift
     return merits
 
 
 @kernel
 def chain_layers(memory: Memory, order: np.ndarray) -> None:
-    """Rearrange `order`, best layers first, so that each is followed by its best partner."""
-    ballot = new_ballot(memory, len(memory.labels))
+    """Rearrange `order`, best layers first, so that each is followed by its best partner.
+
+    A row weighs less the more that the edges chosen so far have lifted it.
+    """
+    ballot, lifts = new_ballot(memory, len(memory.labels)), np.empty(len(memory.labels))
+    weights = np.ones(len(lifts))
     for place in range(1, len(order) - 1):
         best, best_merit = place, -np.inf
         for candidate in range(place, min(place + _CANDIDATES, len(order))):
-            merit = _merit(memory, order[place - 1], order[candidate], ballot)
+            _find_lifts(memory, order[place - 1], order[candidate], ballot, lifts)
+            merit = 0.0
+            for row, lift in enumerate(lifts):
+                merit += weights[row] * lift
             if merit > best_merit:
                 best, best_merit = candidate, merit
         for moved in range(best, place, -1):
             order[moved], order[moved - 1] = order[moved - 1], order[moved]
+        _find_lifts(memory, order[place - 1], order[place], ballot, lifts)
+        for row, lift in enumerate(lifts):
+            weights[row] *= np.exp(-lift / np.sqrt(place))
 
 
 @kernel

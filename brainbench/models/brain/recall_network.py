@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
+from sklearn.utils import Tags
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
@@ -63,6 +64,11 @@ class RecallNetwork(Classifier):
         self.order = order
         self.bags = bags
         self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # its nodes straddle the class boundaries
+        return tags
 
     def _training(self, dataset: Dataset) -> Training:
         columns = sorted_columns(dataset)

@@ -1,0 +1,161 @@
+"""A Recall Network whose edges' votes are boosted. The paper proposes it; the method is ours."""
+
+from collections import defaultdict
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from brainbench.compiled.java_random import new_generator
+from brainbench.compiled.simd import LANES, aligned_zeros
+from brainbench.data.dataset import Dataset
+from brainbench.models.base import Classifier
+from brainbench.models.brain import _boosted_recall_network as boosting
+from brainbench.models.brain._boosting_bins import BINS, Layer, find_bins, make_bins, node_of
+from brainbench.models.brain._boosting_lanes import MEMBERS, new_rows
+from brainbench.models.columns import sorted_columns
+from brainbench.models.explanation import Block, Table, value_text
+from brainbench.models.parameters import Seed
+
+_PRIOR_COUNT = 0.1
+_MOST_VOTES = 1 << 24  # 64 MB
+_MOST_CUTS = 28  # so that two numeric layers stay within `MOST_EDGES`
+_WORK = 1e8  # vector operations that the default number of steps aims at
+_FEWEST_STEPS, _MOST_STEPS = 400, 1500
+_LINES_SHOWN = 15
+
+
+class Boosted(NamedTuple):
+    cuts: np.ndarray  # attributes × the values between their bins
+    log_prior: np.ndarray
+    steps: boosting.Steps
+
+
+def _dealt(rows: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+    """`rows` in a random order in which each member holds out its share of every class."""
+    generator = np.random.default_rng(seed)
+    rows = generator.permutation(rows)
+    rows = rows[np.argsort(y[rows], kind="stable")]
+    hands = rows[: len(rows) // MEMBERS * MEMBERS].reshape(-1, MEMBERS)
+    hands[:] = hands[generator.permutation(len(hands))]
+    return rows
+
+
+class BoostedRecallNetwork(Classifier):
+    """Many small Recall Network edges, each voting to correct the ones before it."""
+
+    version = 1
+
+    def __init__(
+        self,
+        max_steps: Annotated[
+            Annotated[int, Field(ge=1, le=10**6)] | None,
+            Field(description="It may stop sooner. If none, 1,500, or down to 400 on large data."),
+        ] = None,
+        learning_rate: Annotated[
+            float,
+            Field(gt=0, le=1, description="Share of a Newton step. It grows past 1,000 rows."),
+        ] = 0.15,
+        ridge: Annotated[
+            float, Field(ge=1e-3, le=1e9, description="Shrinks the votes of edges with few rows.")
+        ] = 3.0,
+        candidates: Annotated[
+            int, Field(ge=1, le=10**4, description="Random pairs of layers tried at each step.")
+        ] = 4,
+        random_state: Seed = None,
+    ) -> None:
+        self.max_steps = max_steps
+        self.learning_rate = learning_rate
+        self.ridge = ridge
+        self.candidates = candidates
+        self.random_state = random_state
+
+    def _plan(self, n_rows: int, n_classes: int) -> tuple[int, int]:
+        """The most steps, and the vector operations of one."""
+        visits = n_rows + self.candidates * min(n_rows, boosting.SAMPLE)
+        work = visits * -(-n_classes * MEMBERS // LANES)
+        return int(self.max_steps or min(max(_WORK / work, _FEWEST_STEPS), _MOST_STEPS)), work
+
+    def _settings(self, n_rows: int) -> boosting.Settings:
+        rate = min(self.learning_rate * max(n_rows / 1000, 1) ** 0.5, 1.0)
+        most_cuts = float(min(max(n_rows**0.5 / 4, 1.5), _MOST_CUTS))
+        return boosting.Settings(rate, float(self.ridge), int(self.candidates), most_cuts)
+
+    def learn(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Boosted:
+        rows, n_classes = _dealt(rows, dataset.y, seed), dataset.n_classes
+        prior = np.bincount(dataset.y[rows], minlength=n_classes) + _PRIOR_COUNT
+        prior /= prior.sum()
+        levels = dataset.levels.astype(np.int64)
+        cuts, bins = make_bins(sorted_columns(dataset), rows, (levels > 0) & (levels <= BINS))
+        usable = np.flatnonzero(bins.min(axis=1) < bins.max(axis=1))
+        n_steps = self._plan(len(rows), n_classes)[0] if len(usable) else 0
+        n_edges = min(n_steps * boosting.MOST_EDGES, _MOST_VOTES // n_classes) + boosting.MOST_EDGES
+        layers = np.empty((n_steps, 2, len(Layer._fields)), np.int64)
+        bounds, votes = np.zeros(n_steps + 1, np.int64), np.empty((n_edges, n_classes), np.float32)
+        lanes = new_rows(dataset.y[rows], prior)
+        sums = aligned_zeros(2 * boosting.MOST_EDGES * lanes.width).reshape(2, -1)
+        kept = boosting.boost(
+            boosting.Inputs(bins, np.minimum(levels, BINS), usable),
+            lanes,
+            self._settings(len(rows)),
+            new_generator(seed),
+            (np.empty(len(rows), np.uint16), sums),
+            boosting.Steps(layers, bounds, votes),
+        )
+        steps = layers[:kept].copy(), bounds[: kept + 1].copy(), votes[: bounds[kept]].copy()
+        return Boosted(cuts, np.log(prior), boosting.Steps(*steps))
+
+    def answer(self, learned: Boosted, X: np.ndarray) -> np.ndarray:
+        scores = np.tile(learned.log_prior, (len(X), 1))
+        boosting.add_votes(learned.steps, find_bins(learned.cuts, X), scores)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def seconds_per_fold(self, dataset: Dataset) -> float:
+        steps, work = self._plan(len(dataset.y), dataset.n_classes)
+        return 5e-4 + 2.5e-9 * steps * work + 1e-8 * dataset.X.size
+
+    def _describe(self) -> list[Block]:
+        layers = self.learned_.steps.layers
+        pairs, counts = np.unique(np.sort(layers[:, :, 0]), axis=0, return_counts=True)
+        rows = [
+            [*(self.attributes_[layer].name for layer in pairs[index]), int(counts[index])]
+            for index in np.argsort(-counts, kind="stable")[:_LINES_SHOWN]
+        ]
+        return [
+            f"{len(layers)} steps each joined two layers, in {len(pairs)} different pairs.",
+            Table("The pairs that were chosen most often", ["layer", "layer", "steps"], rows),
+        ]
+
+    def _votes_by_pair(self, row: np.ndarray) -> dict[tuple[int, ...], np.ndarray]:
+        """The votes of the edges that a row takes, summed for each pair of attributes."""
+        cuts, _, steps = self.learned_
+        bins = find_bins(cuts, row[None])[:, 0]
+        totals: dict[tuple[int, ...], np.ndarray] = defaultdict(np.zeros(len(self.classes_)).copy)
+        for first_edge, pair in zip(steps.bounds, steps.layers.tolist(), strict=False):
+            one, other = map(Layer._make, pair)
+            start, end = (node_of(layer, bins[layer.attribute]) for layer in (one, other))
+            attributes = tuple(sorted((one.attribute, other.attribute)))
+            totals[attributes] += steps.votes[first_edge + start * other.n_nodes + end]
+        return totals
+
+    def _justify(self, row: np.ndarray) -> list[Block]:
+        likeliest = np.argsort(-self.answer(self.learned_, row[None])[0], kind="stable")[:2]
+        winner, rival = likeliest[0], likeliest[-1]
+        votes = self._votes_by_pair(row)
+        leads = {pair: float(each[winner] - each[rival]) for pair, each in votes.items()}
+        ranked = sorted(leads, key=lambda pair: -abs(leads[pair]))
+        stops = [
+            f"{attribute.name} = {value_text(attribute, value)}"
+            for attribute, value in zip(self.attributes_, row, strict=True)
+        ]
+        rows: list[list[str | float]] = [
+            [stops[pair[0]], stops[pair[1]], leads[pair]] for pair in ranked[:_LINES_SHOWN]
+        ]
+        if rest := ranked[_LINES_SHOWN:]:
+            rows.append([f"the other pairs ({len(rest)})", "", sum(leads[pair] for pair in rest)])
+        log_prior = self.learned_.log_prior
+        rows.append(["the class prior", "", float(log_prior[winner] - log_prior[rival])])
+        contest = f"{self.classes_[winner]} over {self.classes_[rival]}"
+        title = f"The edges' votes for {contest}; they add up to the log odds"
+        return [Table(title, ["from", "to", "vote"], rows)]
