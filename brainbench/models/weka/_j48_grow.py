@@ -156,15 +156,12 @@ def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits:
         attribute = choose(grower.offers, grower.levels, len(rows))
         if attribute < 0:
             continue
-        branches = np.int64(grower.levels[attribute])
+        branches = int(np.int64(grower.levels[attribute]))
         node["attribute"], node["threshold"], node["threshold_rank"] = attribute, np.nan, -1
         if branches == 0:
-            branches, rank = (
-                2,
-                _threshold(columns, grower.trains, attribute, grower.offers[attribute]),
-            )
+            rank = _threshold(columns, grower.trains, attribute, grower.offers[attribute])
             node["threshold"] = columns.distinct[columns.bounds[attribute] + rank]
-            node["threshold_rank"] = rank
+            node["threshold_rank"], branches = rank, 2
         if n_nodes + branches > len(tree.nodes):
             raise OutOfRoom("nodes")
         node["branches"], node["first_child"] = branches, n_nodes

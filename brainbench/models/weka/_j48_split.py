@@ -107,7 +107,7 @@ def _move_rows(
         change += steps[lower] - steps[upper]
         side["lower"], side["upper"], previous = lower, upper + 1, rank_of(entry)
     cuts[found]["entropy"], cuts[found]["position"] = change, len(entries)
-    return np.int64(found) + 1
+    return int(np.int64(found)) + 1
 
 
 @inlined
@@ -134,7 +134,7 @@ def _whole_cuts(
             cuts[kept]["entropy"] = cuts[index]["entropy"] + (outer - within)
             cuts[kept]["position"] = position
             kept += np.uint64(1)
-    return np.int64(kept)
+    return int(np.int64(kept))
 
 
 @inlined

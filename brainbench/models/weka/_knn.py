@@ -67,7 +67,7 @@ def _search_all(
     measure(screen, len(train), len(waiting))
     for slot in range(len(waiting)):
         limit = reach(reach(kth_bound(screen, slot, len(train), k, nearest), width), width)
-        nearest.count[0] = 0
+        nearest.size[0] = 0
         for index in range(find_candidates(screen, slot, len(train), limit)):
             row = train[screen.candidates[index]]
             admit(nearest, k, squared_distance(scales[slot], examples, row), row)

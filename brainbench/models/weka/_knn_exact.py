@@ -26,12 +26,12 @@ class Nearest(NamedTuple):
 
     keys: np.ndarray
     rows: np.ndarray
-    count: np.ndarray  # of one element
+    size: np.ndarray  # of one element
 
 
 @inlined
 def admit(nearest: Nearest, k: int, key: float, row: int) -> None:
-    keys, rows, count = nearest.keys, nearest.rows, nearest.count[0]
+    keys, rows, count = nearest.keys, nearest.rows, nearest.size[0]
     if count >= k and key > keys[k - 1]:
         return
     place = count
@@ -39,7 +39,7 @@ def admit(nearest: Nearest, k: int, key: float, row: int) -> None:
         keys[place], rows[place] = keys[place - 1], rows[place - 1]
         place -= 1
     keys[place], rows[place] = key, row
-    nearest.count[0] = k if count >= k and keys[k] > keys[k - 1] else count + 1
+    nearest.size[0] = k if count >= k and keys[k] > keys[k - 1] else count + 1
 
 
 @inner
@@ -111,7 +111,7 @@ def vote(
     total = len(probabilities) / n_train
     for label in range(len(probabilities)):
         probabilities[label] = 1 / n_train
-    for index in range(nearest.count[0]):
+    for index in range(nearest.size[0]):
         weight = vote_weight(nearest.keys[index], len(examples.nominal), weighting)
         probabilities[examples.y[nearest.rows[index]]] += weight
         total += weight

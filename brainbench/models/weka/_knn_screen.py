@@ -121,7 +121,7 @@ def measure(screen: Screen, n_rows: int, n_queries: int) -> None:
 def kth_bound(screen: Screen, slot: int, n_rows: int, k: int, nearest: Nearest) -> float:
     """A rough square that at least `k` rows do not exceed. It overwrites `nearest`."""
     sample = screen.minima[slot] if 2 * k <= BLOCK else screen.rough[slot]
-    nearest.count[0] = 0
+    nearest.size[0] = 0
     for position in range(min(len(sample), n_rows)):
         admit(nearest, k, np.float64(item(sample, position)), position)
     return nearest.keys[k - 1]

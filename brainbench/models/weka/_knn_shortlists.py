@@ -68,7 +68,7 @@ def make_shortlists(
             found = find_candidates(screen, slot, n_rows, limit)
             if found * n_rows > len(lists.rows):
                 found, limit = 0, -1.0
-            nearest.count[0] = 0
+            nearest.size[0] = 0
             for row in screen.candidates[:found]:
                 admit(nearest, found, np.float64(screen.rough[slot, row]), row)
             for index in range(found):
@@ -118,7 +118,7 @@ def look_up(
     lists: Shortlists, examples: Examples, fold: Lookup, row: int, nearest: Nearest
 ) -> bool:
     """Find `row`'s neighbours, and say whether they are certain."""
-    nearest.count[0] = 0
+    nearest.size[0] = 0
     needed = np.inf
     for entry in range(lists.bounds[row], lists.bounds[row + 1]):
         if lists.squares[entry] > needed:
@@ -126,6 +126,6 @@ def look_up(
         other = lists.rows[entry]
         if fold.trains[other]:
             admit(nearest, fold.k, squared_distance(fold.scale, examples, other), other)
-            if nearest.count[0] >= fold.k:
+            if nearest.size[0] >= fold.k:
                 needed = reach(nearest.keys[fold.k - 1] / fold.ratio, len(examples.nominal))
     return needed < lists.limits[row]

@@ -31,7 +31,7 @@ class Rule(NamedTuple):
 @inlined
 def _standing(count: int, label: int) -> int:
     """A class and its count as one number, whose maximum is the first most common class."""
-    return (np.int64(count) << 32) - label
+    return (int(np.int64(count)) << 32) - label
 
 
 @inlined

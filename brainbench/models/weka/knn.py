@@ -109,7 +109,7 @@ class KNN(Classifier):
     def _justify(self, row: np.ndarray) -> list[Block]:
         memory = self.learned_
         squares, places, (count,) = self._consult(memory, row[None])[1]
-        rows = [
+        rows: list[list[str | float]] = [
             [
                 int(memory.rows[place]) + 1,
                 str(self.classes_[memory.y[place]]),
