@@ -8,6 +8,7 @@ datasets:
   - uci263
 models:
   - recall_network
+  - boosted_recall_network
   - mesh
   - modular_network
   - implicit_memory

@@ -20,6 +20,8 @@ BUILT_IN = {
     "svm": "weka.SVM",
     "smo": "weka.SMO",
 }
+#: Estimators that are no classifiers, and their modules.
+_OTHERS = {"MeshRegressor": "brain.mesh_regressor", "PixelSubnets": "brain.pixel_subnets"}
 
 
 def model_class(name: str) -> Any:
@@ -28,6 +30,8 @@ def model_class(name: str) -> Any:
 
 
 def __getattr__(class_name: str) -> Any:
+    if class_name in _OTHERS:
+        return getattr(import_module(f"{__name__}.{_OTHERS[class_name]}"), class_name)
     for name, place in BUILT_IN.items():
         if place.endswith(f".{class_name}"):
             return model_class(name)
