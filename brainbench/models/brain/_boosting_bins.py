@@ -81,7 +81,7 @@ def find_bins(cuts: np.ndarray, X: np.ndarray) -> np.ndarray:
 
 
 @kernel(forceinline=True, _nrt=False)
-def node_of(layer: Layer, in_bin: int) -> int:
+def node_of(layer: Layer, in_bin: int) -> np.uint16:
     node = np.uint16(np.uint16(in_bin - 1) * np.uint16(layer.scale) + np.uint16(layer.offset)) >> 8
     return np.uint16(node + 1) if in_bin else np.uint16(0)
 

@@ -105,7 +105,7 @@ def apply_factors(rows: Rows, edges: np.ndarray, factors: np.ndarray) -> None:
 
 
 @kernel(_nrt=False, fastmath={"reassoc"})
-def gain(sums: tuple, ridge: float) -> float:
+def gain(sums: tuple, ridge: float) -> np.float32:
     """Twice the fall in loss that a Newton step promises, less what chance alone would give."""
     (errors, curvatures), total = sums, np.float32(0)
     for lane in range(len(errors)):

@@ -62,7 +62,8 @@ def count_up_to(ascending: np.ndarray, value: float) -> int:
 def _nearest(centres: np.ndarray, value: float, below: int) -> int:
     """The node of `value`, the lower on a tie. `below` of the centres are at most `value`."""
     lower, upper = np.uint64(max(below - 1, 0)), np.uint64(min(below, len(centres) - 1))
-    return 1 + np.int64(lower if value - centres[lower] <= centres[upper] - value else upper)
+    nearer = lower if value - centres[lower] <= centres[upper] - value else upper
+    return 1 + int(np.int64(nearer))
 
 
 @kernel(_nrt=False)
@@ -109,7 +110,7 @@ def _fill_bucket(
     stop = np.int64(sorter.starts[(items[place - 1] >> 32) + 1])
     for tied in range(np.uint64(place), np.uint64(stop)):
         counts[labels[items[tied] & ROW_BITS]] += 1
-    return stop, np.int64(label)
+    return int(stop), int(np.int64(label))
 
 
 @kernel(_nrt=False)

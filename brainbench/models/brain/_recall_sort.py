@@ -75,8 +75,8 @@ def _partition(sorter: Sorter, first: int, last: int) -> int:
     pivot = items[np.uint32(last - 1)] >> 32
     floor, ceiling = pivot << 32, (pivot + 1) << 32
     # The cursors meet among the pivot's final places, so neither needs to look beyond them.
-    top = min(last - 1, np.int64(sorter.starts[np.uint32(pivot + 1)]))
-    bottom = max(first + 1, np.int64(sorter.starts[np.uint32(pivot)]))
+    top = min(last - 1, int(np.int64(sorter.starts[np.uint32(pivot + 1)])))
+    bottom = max(first + 1, int(np.int64(sorter.starts[np.uint32(pivot)])))
     found = np.uint64(0)
     for place in range(np.uint64(first + 1), np.uint64(top)):
         ups[found] = place
@@ -89,10 +89,10 @@ def _partition(sorter: Sorter, first: int, last: int) -> int:
     downs[found] = first
     pair, meeting = np.uint64(0), last - 1
     while ups[pair] < downs[pair]:
-        meeting = np.int64(downs[pair])
+        meeting = int(np.int64(downs[pair]))
         _exchange(items, ups[pair], meeting)
         pair += np.uint64(1)
-    return min(meeting, np.int64(ups[pair]))
+    return min(meeting, int(np.int64(ups[pair])))
 
 
 @kernel(forceinline=True, _nrt=False)
