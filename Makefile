@@ -27,6 +27,18 @@ check: .venv/ready  ## the quick study from nothing, against the committed accur
 baseline: run  ## accept the quick study's accuracy as it is now
 	$(BIN)/brainbench check results/quick --baseline results/baselines/quick.csv --update
 
+# DATA is a folder with the timing suite's ARFF files. See docs/performance.md.
+BENCH := $(BIN)/python -m benchmarks
+CAP ?= 15
+STUDY_REPEATS ?= 10
+bench: .venv/ready
+	$(if $(DATA),,$(error give the folder of the timing suite: make bench DATA=FOLDER))
+	$(BENCH).versus_weka $(DATA) --suite --cap $(CAP) --model one_r naive_bayes knn j48 recall_network
+	$(BENCH).versus_weka $(DATA) --suite --cap 2 --model mlp
+	$(BENCH).versus_sklearn $(DATA) --suite --cap 1 --model j48 knn naive_bayes svm
+	$(BENCH).whole_study $(DATA) --repeats $(STUDY_REPEATS)
+	$(BENCH).runner workers cheap
+
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
