@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+_KEPT = {}
+
 
 class Faulty(ClassifierMixin, BaseEstimator):
     def __init__(self, fault="none", seconds=0.0, only_if=None):
@@ -40,6 +42,8 @@ class Faulty(ClassifierMixin, BaseEstimator):
                 os.write(1, b"chatter from C\n")
             case "scribble":
                 X[:] = 0
+            case "grow":
+                _KEPT.setdefault("block", b"x" * 350_000_000)
         return self
 
     def predict_proba(self, X):

@@ -42,6 +42,11 @@ def test_each_fault_costs_only_its_own_cell(tmp_path):
     assert log.count("chatter from Python") == log.count("chatter from C") == 3
 
 
+def test_a_worker_that_grows_is_no_fault(tmp_path):
+    growing = faulty("grow", seconds=1.1)  # loky looks at a worker's memory once a second
+    assert brainbench.run(study_of(growing, folds=2), tmp_path, jobs=1).gaps == ()
+
+
 def test_an_error_is_shown_once_and_tried_again(tmp_path):
     switch = tmp_path / "switch"
     switch.touch()

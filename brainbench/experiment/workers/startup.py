@@ -2,6 +2,7 @@
 
 import ctypes
 import faulthandler
+import math
 import os
 import signal
 import sys
@@ -9,6 +10,8 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+
+from joblib.externals.loky import process_executor
 
 _PR_SET_PDEATHSIG = 1
 
@@ -18,6 +21,8 @@ def start(parent: int, output: str) -> None:
     if sys.platform == "linux":  # this works even on compiled code that never yields
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     threading.Thread(target=_exit_without, args=(parent,), daemon=True).start()
+    # loky takes growth by 300 MB for a leak, and replaces the process with the dataset it holds.
+    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
 
     # Whatever a model prints, from Python or from C, goes where the parent can read it.
     descriptor = os.open(output, os.O_WRONLY | os.O_APPEND)
