@@ -1,1 +1,1 @@
-"""What every kernel stands on: compiling and caching, a clock, and Java's generator."""
+"""What every kernel stands on: compiling and caching, vectors, a clock, and Java's generator."""

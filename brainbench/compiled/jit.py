@@ -21,19 +21,24 @@ def _source_digest(module_name: str) -> str:
     """A hash of a module's source, and of the kernel modules that it imports.
 
     numba notices edits to a function's own file only, so a cached caller would go on running
-    the old code of a function in another file.
+    the old code of a function in another file. From any other module, kernels may take only
+    NamedTuples, whose fields they find by position.
     """
     source = Path(str(sys.modules[module_name].__file__)).read_text(encoding="utf-8")
     digest = hashlib.sha256(source.encode())
     for parent, names in _IMPORT.findall(source):
-        for name in [parent, *(f"{parent}.{child}" for child in re.findall(r"\w+", names))]:
+        children = re.findall(r"\w+", names)
+        for child in children:
+            imported = getattr(sys.modules.get(parent), child, None)
+            digest.update(" ".join(getattr(imported, "_fields", ())).encode())
+        for name in [parent, *(f"{parent}.{child}" for child in children)]:
             holds_kernels = "._" in name or name.startswith("brainbench.compiled.")
             if holds_kernels and name in sys.modules:
                 digest.update(_source_digest(name).encode())
     return digest.hexdigest()[:16]
 
 
-def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile `function` on its first call and keep the result on disk.
 
     Kernels live in private modules (`_name.py`) or in this package. `options` are numba's.
@@ -50,3 +55,9 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return numba.njit(**options)(function)
     finally:
         numba.config.CACHE_DIR = usual_folder
+
+
+#: For kernels that only other kernels call, which makes them quicker to compile and to call.
+#: They keep no reference counts, so they must neither allocate nor return an array.
+inner = kernel(_nrt=False, no_cpython_wrapper=True)
+inlined = kernel(_nrt=False, no_cpython_wrapper=True, forceinline=True)

@@ -34,14 +34,15 @@ class TableEstimator(BaseEstimator):
         width = encoded.shape[1]
         names = getattr(self, "feature_names_in_", [f"x{index}" for index in range(width)])
         return encoded, tuple(
-            Attribute(name, None if values is None else tuple(map(str, values)))
+            Attribute(name, None if values is None else tuple(map(str, values.tolist())))
             for name, values in zip(names, self.categories_ or [None] * width, strict=True)
         )
 
     def _encode(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         if self.categories_ is None and not hasattr(X, "columns"):
-            X = encode_rows(X, None, self)  # first, so that a 1-D array gets its own message
+            encoded = encode_rows(X, None, self)  # first, so that a 1-D array gets its own message
+            return validate_data(self, encoded, reset=False, skip_check_array=True)
         validate_data(self, X, reset=False, skip_check_array=True)
         return encode_rows(X, self.categories_, self)
 

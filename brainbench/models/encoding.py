@@ -7,7 +7,10 @@ import pandas as pd
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from brainbench.errors import InputError
+
 Categories = list[pd.Index | None]  # of each column; None for a numeric one
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 def find_categories(X: Any) -> Categories | None:
@@ -15,22 +18,37 @@ def find_categories(X: Any) -> Categories | None:
 
     A categorical column keeps its order and unused values. Text and booleans are sorted.
     """
-    if not isinstance(X, pd.DataFrame) or all(dtype.kind in "fiu" for dtype in X.dtypes):
+    if not isinstance(X, pd.DataFrame):
         return None
-    columns = (column.infer_objects() for _, column in X.items())
-    return [
-        None if column.dtype.kind in "fiu" else column.astype("category").cat.categories
-        for column in columns
-    ]
+    dtypes = X.dtypes.tolist()
+    if all(dtype.kind in "fiu" for dtype in dtypes):
+        return None
+    return [_categories(X, index, dtype) for index, dtype in enumerate(dtypes)]
+
+
+def _categories(frame: pd.DataFrame, index: int, dtype: Any) -> pd.Index | None:
+    """Taking a column out of a frame is slow, so its `dtype` decides where it can."""
+    if isinstance(dtype, pd.CategoricalDtype):
+        return dtype.categories
+    if dtype.kind in "fiu":
+        return None
+    if dtype.kind in "mM":
+        raise InputError(
+            f"column {frame.columns[index]!r} holds dates or durations. "
+            "Convert it to numbers or to a category, or drop it."
+        )
+    column = frame.iloc[:, index].dropna()
+    if pd.api.types.infer_dtype(column) in _NUMBERS:
+        return None
+    return column.infer_objects().astype("category").cat.categories
 
 
 def encode_rows(X: Any, categories: Categories | None, estimator: Any) -> np.ndarray:
     """`X` as float64. A nominal value that training did not declare is missing."""
     if categories is not None:
-        frame = pd.DataFrame(X)
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
         X = np.empty(frame.shape, order="F")
-        for index, (_, column) in enumerate(frame.items()):
-            values = categories[index]
+        for index, ((_, column), values) in enumerate(zip(frame.items(), categories, strict=True)):
             if values is None:
                 X[:, index] = column.to_numpy(np.float64, na_value=np.nan)
             else:

@@ -4,12 +4,33 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from brainbench.data.dataset import Attribute
+from brainbench.data.dataset import Attribute, Dataset
+from brainbench.errors import InputError
+
+MAX_EXPANDED_VALUES = 2**28  # rows × columns, once nominal attributes are indicators
 
 
 def indicator_bounds(levels: np.ndarray) -> np.ndarray:
     """Attribute `a` becomes the columns from `bounds[a]` up to `bounds[a + 1]`."""
     return np.concatenate([[0], np.cumsum(np.where(levels > 2, levels, 1))])
+
+
+def count_columns(dataset: Dataset) -> int:
+    """How many columns `expand` makes. So many that they would fill the memory are refused."""
+    rows, columns = len(dataset.y), int(indicator_bounds(dataset.levels)[-1])
+    if columns > len(dataset.levels) and rows * columns > MAX_EXPANDED_VALUES:
+        widest = dataset.attributes[int(dataset.levels.argmax())].name
+        raise InputError(
+            f"this model needs a column for each nominal value, and {rows:,} rows × {columns:,} "
+            f"columns is over its limit of {MAX_EXPANDED_VALUES:,} values. "
+            f"Drop {widest!r}, which has {dataset.levels.max():,} values."
+        )
+    return columns
+
+
+def expand_dataset(dataset: Dataset) -> np.ndarray:
+    count_columns(dataset)
+    return expand(dataset.X, dataset.levels)
 
 
 def expand(X: np.ndarray, levels: np.ndarray) -> np.ndarray:

@@ -4,8 +4,8 @@ import pytest
 from sklearn.metrics import log_loss
 
 from brainbench.models import BoostedRecallNetwork
-from brainbench.models.brain._boosting_bins import find_bins, make_bins
 from brainbench.models.brain.boosted_recall_network import _dealt
+from brainbench.models.brain.recall._boosting_bins import find_bins, make_bins
 from brainbench.models.columns import sorted_columns
 from tests.models import naive_recall
 from tests.synthetic import make_dataset

@@ -6,10 +6,10 @@ import pytest
 from sklearn.datasets import load_digits, load_wine
 
 from brainbench.errors import InputError
-from brainbench.models.brain import completion
-from brainbench.models.brain.completion import Completer, Teacher
+from brainbench.models.brain.implicit import completion
+from brainbench.models.brain.implicit.completion import Completer, Teacher
+from brainbench.models.brain.implicit.signals import ImageSignal, TableSignal
 from brainbench.models.brain.implicit_memory import TABLES, ImplicitMemory
-from brainbench.models.brain.signals import ImageSignal, TableSignal
 from tests.models import naive_completion as naive
 from tests.synthetic import make_dataset
 

@@ -8,6 +8,7 @@ from brainbench.compiled import simd
 from brainbench.compiled.jit import kernel
 from brainbench.models.neural import narrow
 from brainbench.models.neural._basics import Schedule
+from brainbench.models.neural._lanes import logistic
 from brainbench.models.neural.first_layer import ByRow, Dense, Sparse, cheapest_form
 from brainbench.models.neural.lesson import Lesson, count_weights
 from brainbench.models.neural.network import Example, Trainer
@@ -73,7 +74,7 @@ def test_a_net_is_the_same_to_the_bit_whatever_trains_beside_it(rows, sizes, for
 @kernel
 def apply_logistic(values):
     for start in range(0, len(values), simd.LANES):
-        simd.store(values, start, simd.logistic(simd.load(values, start, simd.zeros(16))))
+        simd.store(values, start, logistic(simd.load(values, start, simd.zeros(16))))
 
 
 def test_the_vector_logistic_is_as_exact_as_float32_allows():

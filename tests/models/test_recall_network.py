@@ -5,7 +5,7 @@ from sklearn.model_selection import cross_val_score
 
 from brainbench.experiment.folds import Resampling
 from brainbench.models import RecallNetwork
-from brainbench.models.brain import _recall_nodes, _recall_sort
+from brainbench.models.brain.recall import _recall_nodes, _recall_sort
 from brainbench.models.learner import each_fold
 from tests.models import naive_recall
 from tests.synthetic import make_dataset

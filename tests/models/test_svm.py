@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 from brainbench.errors import InputError
 from brainbench.experiment.folds import Resampling
 from brainbench.models import SMO, SVM
+from brainbench.models.indicators import expand_dataset
 from brainbench.models.learner import each_fold
 from brainbench.models.weka import _svm_kernel, support_vectors
 from brainbench.models.weka._svm_solver import WHOLE, cache_size
@@ -116,7 +117,7 @@ def test_kernel_values_are_scikit_learns(kind):
 def test_a_shared_table_changes_no_bit(model, rows):
     dataset = make_dataset(rows, missing=0)
     train = Resampling().draw(dataset, [(1, 1)]).train_rows
-    expanded = support_vectors._expanded(dataset)
+    expanded = expand_dataset(dataset)
     preparation = model._preparation(expanded, train, dataset.levels)
     alone, shared = (support_vectors._space(dataset, expanded, preparation, n) for n in (1, 100))
     assert (len(alone.table), len(shared.table)) == (0, rows)
@@ -173,13 +174,6 @@ def test_an_overflowing_kernel_is_refused_and_scaling_cures_it():
     with pytest.raises(InputError, match="scale"):
         SVM(kernel="linear").fit(X, y)
     assert SVM(kernel="linear", scale=True, C=100).fit(X, y).score(X, y) == 1
-
-
-def test_too_many_indicators_are_refused(monkeypatch):
-    monkeypatch.setattr(support_vectors, "MAX_EXPANDED_VALUES", 500)
-    dataset = make_dataset()
-    with pytest.raises(InputError, match="Drop 'word1'"):
-        SVM().fit(dataset.frame(), dataset.labels())
 
 
 def test_stopping_short_is_a_warning(monkeypatch):

@@ -6,6 +6,8 @@ import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import kernel
+from brainbench.models._batch import close_fold, open_fold
+from brainbench.models.learner import Folds, Predictions
 
 AGGREGATED = -1  # in place of a matrix's number
 _BLOCK = 128  # rows that are answered together
@@ -266,20 +268,12 @@ def answer(learned: Learned, X: np.ndarray, rows: np.ndarray, rule: Rule, out: n
 
 @kernel
 def predict_folds(
-    columns: ByClass, data: tuple, folds: tuple, rule: Rule
-) -> tuple[np.ndarray, np.ndarray]:
-    """The probabilities of all test rows, and each fold's seconds of training and of testing."""
-    X, y, levels = data
-    train_rows, train_bounds, test_rows, test_bounds = folds
-    probabilities = np.zeros((len(test_rows), columns.bounds.shape[1] - 2))
-    seconds = np.empty((2, len(train_bounds) - 1))
-    ended = cpu_seconds()
-    for fold in range(len(train_bounds) - 1):
-        started = ended
-        learned = learn(columns, y, train_rows[train_bounds[fold] : train_bounds[fold + 1]], levels)
+    columns: ByClass, data: tuple, rule: Rule, folds: Folds, results: Predictions
+) -> None:
+    (X, y, levels), started = data, cpu_seconds()
+    for fold in range(len(folds.seeds)):
+        train, test, probabilities = open_fold(folds, results, fold)
+        learned = learn(columns, y, train, levels)
         fitted = cpu_seconds()
-        first, end = test_bounds[fold], test_bounds[fold + 1]
-        answer(learned, X, test_rows[first:end], rule, probabilities[first:end])
-        ended = cpu_seconds()
-        seconds[0, fold], seconds[1, fold] = fitted - started, ended - fitted
-    return probabilities, seconds
+        answer(learned, X, test, rule, probabilities)
+        started = close_fold(results, fold, started, fitted)

@@ -1,7 +1,6 @@
 """Binary dynamical systems as classifiers (Oparin et al., doi 10.47350/AICTS.2020.15)."""
 
 import math
-import time
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
+from brainbench.models.batch import timed_predictions
 from brainbench.models.brain import _binary_dynamics
 from brainbench.models.brain._binary_dynamics import AGGREGATED, ByClass, Learned, Rule
 from brainbench.models.brain.binary_system import BinarySystem
@@ -62,13 +62,10 @@ class BinaryDynamics(Classifier):
         return probabilities
 
     def predict_folds(self, dataset: Dataset, folds: Folds) -> Predictions:
-        started = time.process_time()
-        columns = _by_class(dataset)
-        shared = (time.process_time() - started) / len(folds.seeds)
-        probabilities, seconds = _binary_dynamics.predict_folds(
-            columns, (dataset.X, dataset.y, dataset.levels), tuple(folds[:4]), self._rule()
-        )
-        return Predictions(probabilities, seconds[0] + shared, seconds[1])
+        with timed_predictions(dataset, folds) as results:
+            data = dataset.X, dataset.y, dataset.levels
+            _binary_dynamics.predict_folds(_by_class(dataset), data, self._rule(), folds, results)
+        return results
 
     def _rule(self) -> Rule:
         matrix = int(self.matrix) if self.classifier == "simple" else AGGREGATED

@@ -10,9 +10,9 @@ from brainbench.compiled.java_random import new_generator
 from brainbench.compiled.simd import LANES, aligned_zeros
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
-from brainbench.models.brain import _boosted_recall_network as boosting
-from brainbench.models.brain._boosting_bins import BINS, Layer, find_bins, make_bins, node_of
-from brainbench.models.brain._boosting_lanes import MEMBERS, new_rows
+from brainbench.models.brain.recall import _boosted_recall_network as boosting
+from brainbench.models.brain.recall._boosting_bins import BINS, Layer, find_bins, make_bins, node_of
+from brainbench.models.brain.recall._boosting_lanes import MEMBERS, new_rows
 from brainbench.models.columns import sorted_columns
 from brainbench.models.explanation import Block, Table, value_text
 from brainbench.models.parameters import Seed

@@ -8,10 +8,10 @@ from scipy.special import log_softmax, softmax
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
-from brainbench.models.brain._sheets import LANES
-from brainbench.models.brain.completion import Completer, Recipe, Teacher
 from brainbench.models.brain.images import ImageShape, check_image_shape
-from brainbench.models.brain.signals import MOST_VALUES, ImageSignal, Signal, TableSignal
+from brainbench.models.brain.implicit._sheets import LANES
+from brainbench.models.brain.implicit.completion import Completer, Recipe, Teacher
+from brainbench.models.brain.implicit.signals import MOST_VALUES, ImageSignal, Signal, TableSignal
 from brainbench.models.explanation import Block, Pictures, Table, value_text
 from brainbench.models.indicators import indicator_bounds
 from brainbench.models.parameters import Seed

@@ -9,8 +9,14 @@ from sklearn.utils import check_consistent_length
 from brainbench.data.dataset import Attribute, Dataset
 from brainbench.errors import InputError
 from brainbench.models.base import Classifier
-from brainbench.models.brain import _mesh, _mesh_votes
-from brainbench.models.brain.mesh_memory import Depth, Memory, Votes, encode_growing, prepare_search
+from brainbench.models.brain.subnets import _mesh, _mesh_votes
+from brainbench.models.brain.subnets.mesh_memory import (
+    Depth,
+    Memory,
+    Votes,
+    encode_growing,
+    prepare_search,
+)
 from brainbench.models.encoding import encode_classes
 from brainbench.models.explanation import Block, Table, value_text
 

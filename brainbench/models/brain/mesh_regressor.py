@@ -8,8 +8,8 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
 from brainbench.models.base import TableEstimator
-from brainbench.models.brain import _mesh_regressor
-from brainbench.models.brain.mesh_memory import (
+from brainbench.models.brain.subnets import _mesh_regressor
+from brainbench.models.brain.subnets.mesh_memory import (
     Depth,
     Memory,
     Votes,

@@ -11,9 +11,9 @@ from pydantic import Field
 from brainbench.compiled.simd import LANES
 from brainbench.data.dataset import Dataset
 from brainbench.models.explanation import Block, Table
-from brainbench.models.indicators import indicator_names
+from brainbench.models.indicators import count_columns, indicator_names
 from brainbench.models.neural._basics import Schedule
-from brainbench.models.neural.classifier import NeuralClassifier, count_inputs
+from brainbench.models.neural.classifier import NeuralClassifier
 from brainbench.models.neural.lesson import count_weights
 from brainbench.models.neural.network import (
     Example,
@@ -96,12 +96,12 @@ class ModularNetwork(NeuralClassifier):
         self.random_state = random_state
 
     def folds_per_batch(self, dataset: Dataset) -> int:
-        inputs = count_inputs(dataset)
+        inputs = count_columns(dataset)
         self._trainers(inputs, dataset.n_classes)  # refuses nets that are too large
         return max(1, min(LANES, _VALUES_PER_BATCH // (len(dataset.y) * inputs)))
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
-        inputs, rows = count_inputs(dataset), 0.9 * len(dataset.y)
+        inputs, rows = count_columns(dataset), 0.9 * len(dataset.y)
         module, decision = (
             trainer.seconds_per_net(rows, trainer.sizes[0])
             for trainer in self._trainers(inputs, dataset.n_classes)

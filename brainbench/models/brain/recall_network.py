@@ -9,13 +9,13 @@ from sklearn.utils import Tags
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
-from brainbench.models.brain import _recall_network
-from brainbench.models.brain._recall_nodes import Memory, Training, find_routes, memorise
+from brainbench.models.batch import timed_predictions
+from brainbench.models.brain.recall import _recall_network
+from brainbench.models.brain.recall._recall_nodes import Memory, Training, find_routes, memorise
 from brainbench.models.columns import sorted_columns
 from brainbench.models.explanation import Block, Table, value_text
 from brainbench.models.learner import Folds, Predictions
 from brainbench.models.parameters import Seed
-from brainbench.models.weka.batch import timed_predictions
 
 _MOST_EDGES_SHOWN = 5000
 _MOST_NODES_SHOWN = 12

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, kernel
 from brainbench.compiled.simd import LANES, fma, item, load, store, zeros
-from brainbench.models.neural._basics import FLOOR, INLINED, Schedule, rate_in, take_step
+from brainbench.models.neural._basics import FLOOR, Schedule, rate_in, take_step
 from brainbench.models.neural._narrow import forward_units, set_error
 
 
-@kernel(**INLINED)
+@inlined
 def _width(sizes: np.ndarray, layer: int) -> int:
     return (item(sizes, layer) + LANES - 1) & -LANES
 
 
-@kernel(**INLINED)
+@inlined
 def _forward(links: np.ndarray, nodes: np.ndarray, sizes: np.ndarray, turn: Any) -> None:
     start, below = 0, LANES
     for layer in range(1, len(sizes)):
@@ -33,7 +33,7 @@ def _forward(links: np.ndarray, nodes: np.ndarray, sizes: np.ndarray, turn: Any)
         start, below = start + (count + 1) * width, first
 
 
-@kernel(**INLINED)
+@inlined
 def _backward(mirror: np.ndarray, nodes: np.ndarray, sizes: Any, parts: Any, momentum: Any) -> None:
     now, _, errors = parts
     floor = zeros(LANES) + FLOOR

@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from brainbench.compiled.java_random import new_generator, next_real, shuffle
-from brainbench.compiled.jit import kernel
-from brainbench.compiled.simd import SATURATION, fma, load, store
+from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.simd import fma, load, store
+from brainbench.models.neural._lanes import SATURATION
 
 #: Added to each error and step, within a multiply-add that is needed anyway. No float32 weight
 #: feels it, and it keeps vanishing terms out of the denormals, which can be 100 times slower.
 FLOOR = 1e-15
 #: Scaled test values stop here, far past saturation, so that their sums stay finite.
 _FARTHEST = 1e25
-#: Options for the pieces of an inner loop, which allocate nothing and are called by kernels only.
-INLINED = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
 
 
 class Schedule(NamedTuple):
@@ -28,13 +27,13 @@ class Schedule(NamedTuple):
     decay: bool
 
 
-@kernel(**INLINED)
+@inlined
 def rate_in(schedule: Schedule, epoch: int) -> float:
     """The learning rate of an epoch, counted from 0."""
     return schedule.learning_rate / (epoch + 1) if schedule.decay else schedule.learning_rate
 
 
-@kernel(**INLINED)
+@inlined
 def take_step(memory: np.ndarray, link: int, latest: int, push: Any, momentum: float) -> Any:
     """Move the weights at `link`, whose step is kept at `latest`, and return them as they were."""
     weights = load(memory, link, push)

@@ -10,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
-from brainbench.compiled.simd import LANES, bit, fma, item, load, logistic, repeat, store, zeros
-from brainbench.models.neural._basics import FLOOR, INLINED, Schedule, rate_in
+from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.simd import LANES, fma, item, load, repeat, store, zeros
+from brainbench.models.neural._basics import FLOOR, Schedule, rate_in
+from brainbench.models.neural._lanes import bit, logistic
 
 #: A row's last vector holds bits: the target of each output, and here whether the lane has a row.
 PRESENT_BIT = 30
 _TWO_VECTORS, _FOUR_VECTORS = 2 * LANES, 4 * LANES
 
 
-@kernel(**INLINED)
+@inlined
 def forward_units(links: np.ndarray, nodes: np.ndarray, span: Any, turn: Any, like: Any) -> None:
     """Take the step that the row before left pending and, in the same pass, answer this row.
 
@@ -43,7 +44,7 @@ def forward_units(links: np.ndarray, nodes: np.ndarray, span: Any, turn: Any, li
     store(nodes, now + place, logistic(total))
 
 
-@kernel(**INLINED)
+@inlined
 def _forward(links: np.ndarray, nodes: np.ndarray, sizes: np.ndarray, turn: Any) -> None:
     start = below = 0
     for layer in range(1, len(sizes)):
@@ -64,13 +65,13 @@ def _forward(links: np.ndarray, nodes: np.ndarray, sizes: np.ndarray, turn: Any)
         start, below = start + count * width, stop
 
 
-@kernel(**INLINED)
+@inlined
 def set_error(nodes: np.ndarray, parts: Any, place: int, blame: Any, floor: Any) -> None:
     value = load(nodes, parts[0] + place, floor)
     store(nodes, parts[2] + place, fma(blame, value * (1 - value), floor))
 
 
-@kernel(**INLINED)
+@inlined
 def _backward(links: np.ndarray, nodes: np.ndarray, sizes: Any, parts: Any, lesson: Any) -> None:
     now, _, errors = parts
     targets, rate, floor = lesson

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
-from brainbench.compiled.simd import LANES, fma, item, load, logistic, put_totals, store, zeros
-from brainbench.models.neural._basics import FLOOR, INLINED, Schedule, rate_in, take_step
+from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.simd import LANES, fma, item, load, store, zeros
+from brainbench.models.neural._basics import FLOOR, Schedule, rate_in, take_step
+from brainbench.models.neural._lanes import logistic, put_totals
 
 #: A layer's sizes, then where its parts start in a net's memory.
 LAYER = np.dtype(
@@ -34,7 +35,7 @@ class Rows(NamedTuple):
     bounds: np.ndarray  # int64: row r reads from bounds[2r], and writes from bounds[2r + 1], on
 
 
-@kernel(**INLINED)
+@inlined
 def _write_and_read_all(memory: np.ndarray, table: Any, rows: Rows, pair: Any, error: Any) -> Any:
     """Add the written row's share of `error` to each slot, and sum the slots for the read row."""
     place, width = table
@@ -53,7 +54,7 @@ def _write_and_read_all(memory: np.ndarray, table: Any, rows: Rows, pair: Any, e
     return even, odd
 
 
-@kernel(**INLINED)
+@inlined
 def _write_and_read_some(memory: np.ndarray, table: int, rows: Rows, pair: Any, error: Any) -> Any:
     """The same for rows that list their slots."""
     written, read = pair
@@ -73,7 +74,7 @@ def _write_and_read_some(memory: np.ndarray, table: int, rows: Rows, pair: Any, 
     return even, odd
 
 
-@kernel(**INLINED)
+@inlined
 def _first_units(memory: np.ndarray, first: Any, rows: Rows, turn: Any, like: Any) -> None:
     """The values of as many units of the first layer as `like` has lanes."""
     start, oldest, pair, gain = turn
@@ -93,7 +94,7 @@ def _first_units(memory: np.ndarray, first: Any, rows: Rows, turn: Any, like: An
     store(memory, start + first.values, logistic(even + odd))
 
 
-@kernel(**INLINED)
+@inlined
 def _first_layer(memory: np.ndarray, first: Any, rows: Rows, turn: Any) -> None:
     """Take the units up to four vectors at a time, which share each factor that is loaded."""
     start, oldest, pair, gain = turn
@@ -111,7 +112,7 @@ def _first_layer(memory: np.ndarray, first: Any, rows: Rows, turn: Any) -> None:
             left -= LANES
 
 
-@kernel(**INLINED)
+@inlined
 def _forward(memory: np.ndarray, start: int, below: Any, layer: Any) -> None:
     totals = zeros(LANES)
     units = layer.units
@@ -136,12 +137,12 @@ def _forward(memory: np.ndarray, start: int, below: Any, layer: Any) -> None:
         unit += 4
 
 
-@kernel(**INLINED)
+@inlined
 def _step(memory: np.ndarray, link: int, push: Any, momentum: float) -> Any:
     return take_step(memory, link, link + LANES, push, momentum)
 
 
-@kernel(**INLINED)
+@inlined
 def _backward(memory: np.ndarray, start: int, below: Any, layer: Any, momentum: float) -> None:
     """Pass the layer's errors down, and move its weights in the same pass."""
     floor = zeros(LANES) + FLOOR
@@ -165,7 +166,7 @@ def _backward(memory: np.ndarray, start: int, below: Any, layer: Any, momentum: 
         unit += LANES
 
 
-@kernel(**INLINED)
+@inlined
 def _compare(memory: np.ndarray, start: int, last: Any, wanted: Any, rate: float) -> None:
     targets, label = wanted
     unit = 0
@@ -176,7 +177,7 @@ def _compare(memory: np.ndarray, start: int, last: Any, wanted: Any, rate: float
         unit += LANES
 
 
-@kernel(**INLINED)
+@inlined
 def _remember(memory: np.ndarray, start: int, first: Any, oldest: int, lags: int) -> None:
     """The history is a ring that is kept twice over, so that it can be read without wrapping."""
     width = first.width

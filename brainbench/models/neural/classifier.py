@@ -9,7 +9,7 @@ import numpy as np
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
-from brainbench.models.indicators import expand, indicator_bounds
+from brainbench.models.indicators import expand, expand_dataset
 from brainbench.models.learner import Folds, Predictions, each_fold
 from brainbench.models.neural._basics import find_ranges, scale
 from brainbench.models.neural.network import Example, load_kernels
@@ -27,10 +27,6 @@ class Learned(NamedTuple):
         return scale(expand(X, self.levels), np.arange(len(X), dtype=np.int32), self.ranges)
 
 
-def count_inputs(dataset: Dataset) -> int:
-    return int(indicator_bounds(dataset.levels)[-1])
-
-
 class NeuralClassifier(Classifier):
     @abstractmethod
     def _train(self, examples: Sequence[Example], classes: int) -> list[Any]:
@@ -42,7 +38,7 @@ class NeuralClassifier(Classifier):
 
     def learn(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Learned:
         self.folds_per_batch(dataset)  # refuses a net that is too large, before any work
-        return self._learn_batch(dataset, expand(dataset.X, dataset.levels), [(rows, seed)])[0]
+        return self._learn_batch(dataset, expand_dataset(dataset), [(rows, seed)])[0]
 
     def answer(self, learned: Learned, X: np.ndarray) -> np.ndarray:
         outputs = np.empty((len(X), len(learned.prior)))
@@ -55,7 +51,7 @@ class NeuralClassifier(Classifier):
     def predict_folds(self, dataset: Dataset, folds: Folds) -> Predictions:
         load_kernels()
         size = self.folds_per_batch(dataset)
-        expanded = expand(dataset.X, dataset.levels)
+        expanded = expand_dataset(dataset)
         trains, tests, seeds = zip(*each_fold(folds), strict=True)
         # Nets with equally many rows run best together.
         order = np.argsort(np.diff(folds.train_bounds), kind="stable").tolist()

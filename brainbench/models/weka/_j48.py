@@ -6,8 +6,8 @@ import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import kernel
+from brainbench.models._batch import close_fold, open_fold
 from brainbench.models.learner import Folds, Predictions
-from brainbench.models.weka._batch import close_fold, open_fold
 from brainbench.models.weka._j48_grow import Grower, grow
 from brainbench.models.weka._j48_prune import Pruner, collapse, prune
 from brainbench.models.weka._j48_tree import Traffic, Tree, answer, start_at_root

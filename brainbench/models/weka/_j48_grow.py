@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.jit import inlined, inner
 from brainbench.models.columns import SortedColumns
-from brainbench.models.weka._inner import inlined, inner
 from brainbench.models.weka._j48_lists import deal_lists, filter_lists, list_rows, room_for
 from brainbench.models.weka._j48_split import (
     Node,

@@ -9,8 +9,8 @@ no longer be cut has no list.
 
 import numpy as np
 
+from brainbench.compiled.jit import inlined, inner
 from brainbench.models.columns import SortedColumns
-from brainbench.models.weka._inner import inlined, inner
 
 END = -1
 HEADER = 2

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.models.weka._inner import inlined, inner
+from brainbench.compiled.jit import inlined, inner
 from brainbench.models.weka._j48_tree import (
     EPSILON,
     OutOfRoom,

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.models.columns import SortedColumns
-from brainbench.models.weka._inner import inlined, inner
 from brainbench.models.weka._j48_lists import END, HEADER, rank_of, row_of
 from brainbench.models.weka._j48_tree import EPSILON
 

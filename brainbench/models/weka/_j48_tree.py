@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
-from brainbench.models.weka._inner import inlined, inner
+from brainbench.compiled.jit import inlined, inner, kernel
 
 EPSILON = 1e-6  # Weka takes closer numbers to be equal
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
-from brainbench.models.weka._inner import inlined, inner
+from brainbench.compiled.jit import inlined, inner, kernel
 
 UNIFORM, INVERSE, SIMILARITY = range(3)
 #: The rows of a scale, which has a column for each attribute. The first three are of halved

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from brainbench.compiled.simd import fma, item, load, store, zeros
-from brainbench.models.weka._inner import inlined, inner
+from brainbench.compiled.jit import inlined, inner
+from brainbench.compiled.simd import at_most, fma, if_unequal, item, load, smaller, store, zeros
 from brainbench.models.weka._knn_exact import (
     HIGH,
     LOW,
@@ -18,7 +18,6 @@ from brainbench.models.weka._knn_exact import (
     admit,
     scaled,
 )
-from brainbench.models.weka._knn_lanes import at_most, count_unequal, smaller
 
 BLOCK = 64
 GROUP = 8  # queries that use each block while it is in the cache
@@ -104,13 +103,13 @@ def measure(screen: Screen, n_rows: int, n_queries: int) -> None:
                     gaps = fma(values, probe["slope"], probe["offset"])
                     total = fma(gaps, gaps, total)
                 elif probe["kind"] == WORD:
-                    total = count_unequal(total, values, probe["offset"] - zero)
+                    total = if_unequal(values, probe["offset"], total + 1, total)
                 elif probe["kind"] == NUMBER_OR_GAP:
                     gaps = fma(values, probe["slope"], probe["offset"])
-                    total = total + smaller(gaps * gaps, probe["cap"] - zero)
+                    total = total + smaller(gaps * gaps, probe["cap"])
                 else:
                     places = fma(values, probe["slope"], probe["offset"])
-                    gaps = smaller(1 - smaller(places, 1 - places), 1 - zero)
+                    gaps = smaller(1 - smaller(places, 1 - places), 1)
                     total = fma(gaps, gaps, total)
             store(screen.rough[slot], start, total)
             least = load(screen.minima, slot * BLOCK, zero)
@@ -132,7 +131,7 @@ def find_candidates(screen: Screen, slot: int, n_rows: int, limit: float) -> int
     """List the table's positions whose rough square is at most `limit`; return their number."""
     zero, found = zeros(BLOCK), 0
     for start in range(0, n_rows, BLOCK):
-        lanes = at_most(load(screen.rough[slot], start, zero), limit - zero)
+        lanes = at_most(load(screen.rough[slot], start, zero), limit)
         while lanes:
             screen.candidates[found] = position = start + trailing_zeros(lanes)
             found += position < n_rows

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
-from brainbench.models.weka._inner import inlined, inner
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.models.weka._knn_exact import (
     HIGH,
     LOW,

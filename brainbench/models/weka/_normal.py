@@ -6,14 +6,12 @@ The C library's `erfc` takes one number a call, and was most of naive Bayes's ti
 import math
 from typing import Any
 
-from numba import extending
 from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.polynomial import chebyshev
 from scipy.special import erfcx
 
 from brainbench.compiled.jit import kernel
-
-_intrinsic: Any = extending.intrinsic  # numba's stubs count the typing context as an argument
 
 _PIVOT = 3.75
 _FARTHEST = 20.0  # erfc(20) is 5e-176, far below anything that naive Bayes can tell from 0
@@ -30,7 +28,7 @@ _ERFC_TERMS = tuple(chebyshev.cheb2poly(chebyshev.chebinterpolate(_scaled_erfc, 
 _EXPM1_TERMS = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
 
 
-@_intrinsic
+@intrinsic
 def _polynomial(_: Any, terms: Any, point: Any) -> Any:
     """Horner's rule, written out: a loop here would keep the caller's from being vectorised."""
 

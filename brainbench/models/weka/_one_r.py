@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner, kernel
+from brainbench.models._batch import close_fold, open_fold
 from brainbench.models.learner import Folds, Predictions
-from brainbench.models.weka._batch import close_fold, open_fold
-from brainbench.models.weka._inner import inlined, inner
 from brainbench.models.weka._tally import Bins, Tally, count_training_rows, split_bins
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
+from brainbench.compiled.simd import if_above, store
 from brainbench.models.weka._svm_kernel import (
     LINEAR,
     KernelFunction,
@@ -14,7 +15,7 @@ from brainbench.models.weka._svm_kernel import (
     evaluate,
     pack,
 )
-from brainbench.models.weka._svm_lanes import LANES, if_above, load, spread, store
+from brainbench.models.weka._svm_lanes import LANES, load, spread
 from brainbench.models.weka._svm_solver import solve
 from brainbench.models.weka._svm_steps import Goal
 

@@ -10,16 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
-from brainbench.models.weka._svm_lanes import (
-    LANES,
-    Lanes,
-    if_above,
-    load,
-    low_bits_as_exponent,
-    multiply_add,
-    spread,
-    store,
-)
+from brainbench.compiled.simd import Lanes, fma, if_above, store
+from brainbench.models.weka._svm_lanes import LANES, load, low_bits_as_exponent, spread
 
 KINDS = ("linear", "poly", "rbf", "sigmoid")
 LINEAR, POLY, RBF, SIGMOID = range(4)
@@ -76,11 +68,11 @@ def pack(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
 @kernel(forceinline=True)
 def _exp_negative(exponent: Lanes) -> Lanes:
     """exp(x) for x ≤ 0, to 11 digits."""
-    rounded = multiply_add(exponent, 1 / _LN2, _ROUNDER)
-    rest = multiply_add(rounded - _ROUNDER, -_LN2, exponent)
+    rounded = fma(exponent, 1 / _LN2, _ROUNDER)
+    rest = fma(rounded - _ROUNDER, -_LN2, exponent)
     series = spread(_TAYLOR[0])
     for term in _TAYLOR[1:]:
-        series = multiply_add(series, rest, term)
+        series = fma(series, rest, term)
     return if_above(exponent, _LOWEST_EXPONENT, series * low_bits_as_exponent(rounded), 0.0)
 
 
@@ -88,7 +80,7 @@ def _exp_negative(exponent: Lanes) -> Lanes:
 def _from_product(function: KernelFunction, product: Lanes) -> Lanes:
     if function.kind == LINEAR:
         return product
-    base = multiply_add(product, function.gamma, function.coef0)
+    base = fma(product, function.gamma, function.coef0)
     if function.kind == POLY:
         power = base
         for _ in range(function.degree - 1):
@@ -113,13 +105,13 @@ def evaluate(
         for column in range(width):
             packed = load(panels, start * width + column * LANES)
             gap, other_gap = packed - points[one, column], packed - points[two, column]
-            first = multiply_add(gap, gap, first)
-            second = multiply_add(other_gap, other_gap, second)
+            first = fma(gap, gap, first)
+            second = fma(other_gap, other_gap, second)
         return _exp_negative(first * -function.gamma), _exp_negative(second * -function.gamma)
     for column in range(width):
         packed = load(panels, start * width + column * LANES)
-        first = multiply_add(packed, points[one, column], first)
-        second = multiply_add(packed, points[two, column], second)
+        first = fma(packed, points[one, column], first)
+        second = fma(packed, points[two, column], second)
     if function.kind == LINEAR:
         return first, second
     return _from_product(function, first), _from_product(function, second)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
+from brainbench.compiled.simd import fma, if_above, store
 from brainbench.models.weka._svm_kernel import (
     LINEAR,
     Space,
@@ -19,16 +20,7 @@ from brainbench.models.weka._svm_kernel import (
     padded,
     table_places,
 )
-from brainbench.models.weka._svm_lanes import (
-    LANES,
-    if_above,
-    lane_numbers,
-    load,
-    multiply_add,
-    spread,
-    store,
-    to_single,
-)
+from brainbench.models.weka._svm_lanes import LANES, lane_numbers, load, spread, to_single
 from brainbench.models.weka._svm_steps import (
     Goal,
     State,
@@ -112,9 +104,9 @@ def _rescore(
             values, others = evaluate(
                 space.function, panels, start, points, (rows[index], rows[other])
             )
-            total = multiply_add(to_single(values), changes[index], total)
+            total = fma(to_single(values), changes[index], total)
             if other > index:
-                total = multiply_add(to_single(others), changes[other], total)
+                total = fma(to_single(others), changes[other], total)
             if slots[index] >= 0:
                 store(kept, slots[index] * len(score) + start, values)
             if slots[other] >= 0:
@@ -147,7 +139,7 @@ def _rescore_from(
             total = load(totals, start)
             for index in range(first, min(first + 8, len(rows))):
                 values = load(table, rows[index] * len(totals) + start)
-                total = multiply_add(values, changes[index], total)
+                total = fma(values, changes[index], total)
             store(totals, start, total)
     for position in range(len(score)):
         score[position] -= totals[places[position]]

@@ -11,18 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
+from brainbench.compiled.simd import Lanes, fma, if_above, largest, store
 from brainbench.models.weka._svm_kernel import Space, aligned, pack, padded, table_places, write_row
-from brainbench.models.weka._svm_lanes import (
-    LANES,
-    Lanes,
-    if_above,
-    lane_numbers,
-    largest,
-    load,
-    multiply_add,
-    spread,
-    store,
-)
+from brainbench.models.weka._svm_lanes import LANES, lane_numbers, load, spread
 
 _LEAST_CURVATURE = 1e-12
 
@@ -111,7 +102,7 @@ def _partner(state: State, riser: int, cache: np.ndarray, row: int) -> tuple[flo
         gap = top - load(state.score, start) + load(state.fall_bar, start)
         gap = if_above(gap, 0.0, gap, 0.0)
         gaps = if_above(gap, gaps, gap, gaps)
-        curvature = multiply_add(load(cache, row + start), -2.0, load(state.diagonal, start) + own)
+        curvature = fma(load(cache, row + start), -2.0, load(state.diagonal, start) + own)
         gain = gap * gap / if_above(curvature, 0.0, curvature, _LEAST_CURVATURE)
         best, starts = _track(best, starts, gain, start)
     gain, faller = _winner(best, starts)

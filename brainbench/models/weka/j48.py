@@ -8,6 +8,7 @@ from pydantic import Field
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
+from brainbench.models.batch import timed_predictions
 from brainbench.models.columns import sorted_columns
 from brainbench.models.explanation import Block, Outline, value_text
 from brainbench.models.learner import Folds, Predictions
@@ -22,7 +23,6 @@ from brainbench.models.weka._j48_tree import (
     answer,
     branch_for,
 )
-from brainbench.models.weka.batch import timed_predictions
 
 
 class J48(Classifier):

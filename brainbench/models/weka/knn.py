@@ -8,13 +8,13 @@ from pydantic import Field
 from brainbench.compiled.simd import aligned_zeros
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
+from brainbench.models.batch import timed_predictions
 from brainbench.models.explanation import Block, Table
 from brainbench.models.learner import Folds, Predictions
 from brainbench.models.weka import _knn, _knn_exact
 from brainbench.models.weka._knn_exact import Examples, Nearest
 from brainbench.models.weka._knn_screen import BLOCK, GROUP, PROBE, Screen
 from brainbench.models.weka._knn_shortlists import Shortlists, make_shortlists
-from brainbench.models.weka.batch import timed_predictions
 
 _WEIGHTINGS = {
     "uniform": _knn_exact.UNIFORM,

@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from brainbench.data.dataset import Dataset
+from brainbench.models.indicators import count_columns
 from brainbench.models.neural._basics import Schedule
-from brainbench.models.neural.classifier import NeuralClassifier, count_inputs
+from brainbench.models.neural.classifier import NeuralClassifier
 from brainbench.models.neural.network import (
     Example,
     Layers,
@@ -53,10 +54,10 @@ class MLP(NeuralClassifier):
         self.random_state = random_state
 
     def folds_per_batch(self, dataset: Dataset) -> int:
-        return self._trainer(count_inputs(dataset), dataset.n_classes).nets_per_batch
+        return self._trainer(count_columns(dataset), dataset.n_classes).nets_per_batch
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
-        trainer = self._trainer(count_inputs(dataset), dataset.n_classes)
+        trainer = self._trainer(count_columns(dataset), dataset.n_classes)
         return trainer.seconds_per_net(0.9 * len(dataset.y), len(dataset.levels))
 
     def _trainer(self, inputs: int, classes: int) -> Trainer:

@@ -4,11 +4,11 @@ import numpy as np
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
+from brainbench.models.batch import timed_predictions
 from brainbench.models.explanation import Block, Table, value_text
 from brainbench.models.learner import Folds, Predictions
 from brainbench.models.weka import _naive_bayes
 from brainbench.models.weka._naive_bayes import Tables
-from brainbench.models.weka.batch import timed_predictions
 from brainbench.models.weka.tally import tally
 
 

@@ -8,10 +8,10 @@ from sklearn.utils import Tags
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.base import Classifier
+from brainbench.models.batch import timed_predictions
 from brainbench.models.explanation import Block, Table, value_text
 from brainbench.models.learner import Folds, Predictions
 from brainbench.models.weka import _one_r
-from brainbench.models.weka.batch import timed_predictions
 from brainbench.models.weka.tally import tally
 
 

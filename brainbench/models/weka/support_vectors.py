@@ -14,7 +14,7 @@ from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
 from brainbench.models.base import Classifier
 from brainbench.models.explanation import Block, Table
-from brainbench.models.indicators import expand, indicator_bounds
+from brainbench.models.indicators import expand, expand_dataset
 from brainbench.models.learner import Folds, Predictions, each_fold
 from brainbench.models.weka import _svm, _svm_kernel
 from brainbench.models.weka._svm import Machines
@@ -23,7 +23,6 @@ from brainbench.models.weka._svm_solver import cache_size
 from brainbench.models.weka._svm_steps import Goal
 
 MAX_TABLE_BYTES = 700 * 2**20  # for the kernel values that folds share
-MAX_EXPANDED_VALUES = 2**28  # rows × columns, once nominal attributes are indicators
 MAX_STEPS = 10_000_000  # for one machine, or 100 a row if that is more; as in libsvm
 _FOLDS_WORTH_A_TABLE = 8
 _MAX_LINEAR_TABLE_ROWS = 2048
@@ -71,7 +70,7 @@ class SupportVectorClassifier(Classifier):
         """From the votes for the `classes` that had training rows."""
 
     def learn(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Learned:
-        expanded = _expanded(dataset)
+        expanded = expand_dataset(dataset)
         preparation = self._preparation(expanded, rows, dataset.levels)
         space = _space(dataset, expanded, preparation, folds=1)
         machines = self._train(space, dataset, rows, aligned_zeros(cache_size(len(rows))))
@@ -81,8 +80,7 @@ class SupportVectorClassifier(Classifier):
         fill, low, high, function = learned.preparation
         # Arrays mapped from disk are read-only, and numba would compile again for them.
         fill, low, high, *machines = (
-            array if array.flags.writeable else np.array(array)
-            for array in (fill, low, high, *learned.machines)
+            np.require(array, None, "W") for array in (fill, low, high, *learned.machines)
         )
         queries = _svm.prepare(expand(X, learned.levels), fill, low, high)
         votes = _svm.vote(Machines(*machines), function, queries)
@@ -90,7 +88,7 @@ class SupportVectorClassifier(Classifier):
 
     def predict_folds(self, dataset: Dataset, folds: Folds) -> Predictions:
         started = time.process_time()
-        expanded = _expanded(dataset)
+        expanded = expand_dataset(dataset)
         splits = list(each_fold(folds))
         cache = aligned_zeros(cache_size(len(expanded)))  # once, since fresh pages are dear
         answers = [np.empty(0)] * len(splits)
@@ -176,18 +174,6 @@ class SupportVectorClassifier(Classifier):
                 ],
             ),
         ]
-
-
-def _expanded(dataset: Dataset) -> np.ndarray:
-    rows, columns = len(dataset.y), int(indicator_bounds(dataset.levels)[-1])
-    if columns > len(dataset.levels) and rows * columns > MAX_EXPANDED_VALUES:
-        widest = dataset.attributes[int(dataset.levels.argmax())].name
-        raise InputError(
-            f"the SVM needs a column for each nominal value, and {rows:,} rows × {columns:,} "
-            f"columns is over its limit of {MAX_EXPANDED_VALUES:,} values. "
-            f"Drop {widest!r}, which has {dataset.levels.max():,} values."
-        )
-    return expand(dataset.X, dataset.levels)
 
 
 def _table_fits(rows: int, function: KernelFunction) -> bool:

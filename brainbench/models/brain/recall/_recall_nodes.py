@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
-from brainbench.models.brain._recall_sort import ROW_BITS, Sorter, new_sorter, sort
+from brainbench.models.brain.recall._recall_sort import ROW_BITS, Sorter, new_sorter, sort
 from brainbench.models.columns import SortedColumns
 
 _DECIMALS = 1e5

@@ -5,19 +5,13 @@ depend on its neighbours or on the number of threads, and it skips lines at no c
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
-from numba.core.cgutils import get_or_insert_function
 
 from brainbench.compiled.jit import kernel
-from brainbench.compiled.simd import aligned_zeros, fma, load, store, zeros
+from brainbench.compiled.simd import Lanes, aligned_zeros, fma, load, store, zeros
 
 LANES = 32
-Line = Any  # in annotations; the type exists only in compiled code
-intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 
 
 def blank(*shape: int) -> np.ndarray:
@@ -25,50 +19,14 @@ def blank(*shape: int) -> np.ndarray:
 
 
 @kernel(forceinline=True, _nrt=False)
-def get(sheet: np.ndarray, index: int) -> Line:
+def get(sheet: np.ndarray, index: int) -> Lanes:
     """Line `index` of a C-ordered array, whatever its shape."""
     return load(sheet, index * LANES, zeros(LANES))
 
 
 @kernel(forceinline=True, _nrt=False)
-def put(sheet: np.ndarray, index: int, line: Line) -> None:
+def put(sheet: np.ndarray, index: int, line: Lanes) -> None:
     store(sheet, index * LANES, line)
-
-
-@intrinsic
-def over_root(_: Any, line: Any, square: Any) -> Any:
-    """`line / sqrt(square)`."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        shape = ir.FunctionType(args[1].type, [args[1].type])
-        root = get_or_insert_function(builder.module, shape, f"llvm.sqrt.v{LANES}f32")
-        return builder.fdiv(args[0], builder.call(root, [args[1]]))
-
-    return line(line, square), generate
-
-
-@intrinsic
-def where_positive(_: Any, gate: Any, line: Any) -> Any:
-    """`line` where `gate` is above 0, and 0 elsewhere."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        nothing = args[0].type(None)
-        return builder.select(builder.fcmp_ordered(">", args[0], nothing), args[1], nothing)
-
-    return line(gate, line), generate
-
-
-@intrinsic
-def lane_sum(_: Any, line: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        (total,), size = args, LANES
-        while size := size // 2:
-            picks = ir.VectorType(ir.IntType(32), size)
-            halves = (picks(list(range(start, start + size))) for start in (0, size))
-            total = builder.fadd(*(builder.shuffle_vector(total, total, half) for half in halves))
-        return builder.extract_element(total, ir.IntType(32)(0))
-
-    return types.float32(line), generate
 
 
 @kernel(_nrt=False)

@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
-from brainbench.models.brain._mesh import (
+from brainbench.compiled.jit import inlined, kernel
+from brainbench.models.brain.subnets._mesh import (
     Linked,
     Pool,
     Queries,
     Subnets,
     arrange,
-    inner,
     known_values,
     link,
     nearest_linked,
@@ -97,7 +96,7 @@ def _consult_others(
                 ballot.counts[np.uint32(neuron), label] = 0
 
 
-@inner
+@inlined
 def _count_links(subnets: Subnets, pool: Pool, other: int, linked: Linked, ballot: Ballot) -> int:
     """Count the pool's rows by neuron of `other` and by class. Returns how many neurons link."""
     neurons, common = subnets.neurons[other], subnets.commonest[other]
@@ -127,7 +126,7 @@ def _count_links(subnets: Subnets, pool: Pool, other: int, linked: Linked, ballo
     return count + 1
 
 
-@inner
+@inlined
 def _add_result(linked: Linked, ballot: Ballot, first: int, stop: int, result: np.ndarray) -> None:
     stretch = np.uint64(first + stop)
     if ballot.winners[stretch] >= 0:
@@ -154,7 +153,7 @@ def _pass_up(ballot: Ballot, asking: np.ndarray, votes: np.ndarray) -> None:
         _cast(ballot.tally, ballot.shares, votes[asking[place]])
 
 
-@inner
+@inlined
 def _cast(tally: np.ndarray, shares: bool, votes: np.ndarray) -> int:
     """Add one vote: in the tally's shares, or split among its leaders. Returns a sole winner."""
     if shares:

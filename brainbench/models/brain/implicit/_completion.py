@@ -6,15 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
-from brainbench.compiled.simd import fma, zeros
-from brainbench.models.brain._sheets import (
-    LANES,
-    combine,
-    get,
-    project,
-    put,
-    where_positive,
-)
+from brainbench.compiled.simd import fma, if_above, zeros
+from brainbench.models.brain.implicit._sheets import LANES, combine, get, project, put
 
 TINY = 1e-12  # keeps the slope of a distance finite where the completion is exact
 
@@ -91,12 +84,12 @@ def complete(
     combine(network.first, mask, batch.routed, first)
     for unit in range(hidden):
         line = get(batch.whole, unit) - get(first, unit) + network.biases[unit]
-        put(first, unit, where_positive(line, line))
+        put(first, unit, if_above(line, 0, line, 0))
         put(batch.inner, unit, get(first, unit) * routing[width + unit])
     combine(network.second, batch.units, batch.inner, second)
     for unit in range(hidden):
         line = get(second, unit) + network.biases[hidden + unit]
-        put(second, unit, where_positive(line, line))
+        put(second, unit, if_above(line, 0, line, 0))
         put(batch.inner, unit, get(second, unit) * routing[width + hidden + unit])
     project(network.last, mask, batch.inner, errors)
     squared = along = zeros(LANES)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from brainbench.data.dataset import Attribute, Dataset
 from brainbench.models.base import TableEstimator
-from brainbench.models.brain import _mesh
+from brainbench.models.brain.subnets import _mesh
 from brainbench.models.columns import sorted_columns
 
 Votes = Annotated[

@@ -4,16 +4,12 @@ An anchor's *pool* is the stored rows that hold its nearest neurons. Queries wit
 are answered together, one other attribute at a time, from a table of the values linked there.
 """
 
-import functools
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, kernel
 from brainbench.models.columns import SortedColumns
-
-# These run once for each pair of attributes, where a call or a reference count would show.
-inner = functools.partial(kernel, forceinline=True, _nrt=False)
 
 # In floating point 3.1 is nearer to 3.0 than to 3.2. This allows for the rounding of all three.
 ROUNDING = 4 * np.finfo(np.float64).eps
@@ -116,7 +112,7 @@ def rows_of(subnets: Subnets, attribute: int, first: int, stop: int) -> np.ndarr
     return subnets.rows[subnets.starts[base + first] : subnets.starts[base + stop]]
 
 
-@inner
+@inlined
 def count_below(values: np.ndarray, value: float) -> int:
     low, size = 0, len(values)
     while size > 1:
@@ -126,7 +122,7 @@ def count_below(values: np.ndarray, value: float) -> int:
     return low + (size == 1 and values[low] < value)
 
 
-@inner
+@inlined
 def nearest(values: np.ndarray, value: float, depth: int) -> tuple[int, int]:
     """The stretch of `values` with the `depth` nearest, and any as near as the last of them.
 
@@ -167,7 +163,7 @@ def next_pool(subnets: Subnets, queries: Queries, anchor: int, begin: int, depth
     return Pool(anchor, pooled[0], pooled[1], begin, end)
 
 
-@inner
+@inlined
 def link(linked: Linked, count: int, neuron: int) -> int:
     """Note one more row at `neuron`, and return the new count of linked neurons."""
     size = linked.sizes[np.uint32(neuron)]
@@ -178,7 +174,7 @@ def link(linked: Linked, count: int, neuron: int) -> int:
     return count
 
 
-@inner
+@inlined
 def arrange(linked: Linked, count: int, values: np.ndarray) -> int:
     """Sort the linked neurons of a subnet with `values`. Returns how many have a value."""
     if count * count < 2 * len(values):
@@ -201,7 +197,7 @@ def arrange(linked: Linked, count: int, values: np.ndarray) -> int:
     return known
 
 
-@inner
+@inlined
 def nearest_linked(
     linked: Linked, values: np.ndarray, value: float, equal: int, nominal: bool, depth: int
 ) -> tuple[int, int]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import kernel
-from brainbench.models.brain._recall_nodes import Memory, Training, find_routes, memorise
+from brainbench.models._batch import close_fold, open_fold
+from brainbench.models.brain.recall._recall_nodes import Memory, Training, find_routes, memorise
 from brainbench.models.learner import Folds, Predictions
-from brainbench.models.weka._batch import close_fold, open_fold
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _TIE_BREAK = 1 + 1e-12

@@ -3,9 +3,8 @@
 import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inner, kernel
 from brainbench.models.learner import Folds, Predictions
-from brainbench.models.weka._inner import inner
 
 
 @kernel

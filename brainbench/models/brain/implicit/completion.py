@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.models.brain import _completion, _completion_training
-from brainbench.models.brain._completion import Batch, Network, Trace
-from brainbench.models.brain._completion_training import Adam, Lessons, Signals
-from brainbench.models.brain._sheets import LANES, blank
-from brainbench.models.brain.signals import Signal, listed, unchanged_view
+from brainbench.models.brain.implicit import _completion, _completion_training
+from brainbench.models.brain.implicit._completion import Batch, Network, Trace
+from brainbench.models.brain.implicit._completion_training import Adam, Lessons, Signals
+from brainbench.models.brain.implicit._sheets import LANES, blank
+from brainbench.models.brain.implicit.signals import Signal, listed, unchanged_view
 
 
 class Recipe(NamedTuple):

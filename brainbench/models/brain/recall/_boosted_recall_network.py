@@ -6,9 +6,9 @@ import numpy as np
 
 from brainbench.compiled.java_random import next_int, next_real
 from brainbench.compiled.jit import kernel
-from brainbench.models.brain import _boosting_lanes as lanes
-from brainbench.models.brain._boosting_bins import BINS, WHOLE, Layer, find_edges
-from brainbench.models.brain._boosting_lanes import MEMBERS, Rows
+from brainbench.models.brain.recall import _boosting_lanes as lanes
+from brainbench.models.brain.recall._boosting_bins import BINS, WHOLE, Layer, find_edges
+from brainbench.models.brain.recall._boosting_lanes import MEMBERS, Rows
 
 MOST_EDGES = 1024  # of one step
 SAMPLE = 512  # rows on which the candidates of a step are compared

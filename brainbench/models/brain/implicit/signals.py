@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from brainbench.models.brain._completion import Masks
-from brainbench.models.brain._sheets import LANES
+from brainbench.models.brain.implicit._completion import Masks
+from brainbench.models.brain.implicit._sheets import LANES
 from brainbench.models.indicators import expand, indicator_bounds
 
 MOST_VALUES = 32  # of a nominal attribute; the rarer ones share a column

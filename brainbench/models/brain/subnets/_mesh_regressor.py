@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
-from brainbench.models.brain._mesh import (
+from brainbench.models.brain.subnets._mesh import (
     Linked,
     Pool,
     Queries,

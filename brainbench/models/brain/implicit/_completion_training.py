@@ -6,18 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
-from brainbench.compiled.simd import fma, zeros
-from brainbench.models.brain._completion import Batch, Masks, Network, Trace, complete, load, route
-from brainbench.models.brain._sheets import (
-    LANES,
-    combine,
-    get,
-    lane_sum,
-    over_root,
-    project,
-    put,
-    where_positive,
+from brainbench.compiled.simd import fma, if_above, lane_sum, sqrt, zeros
+from brainbench.models.brain.implicit._completion import (
+    Batch,
+    Masks,
+    Network,
+    Trace,
+    complete,
+    load,
+    route,
 )
+from brainbench.models.brain.implicit._sheets import LANES, combine, get, project, put
 
 MOMENTUM, MEMORY = 0.9, 0.99  # Adam's β₁ and β₂
 # Added to every gradient, this keeps Adam's averages out of the slow subnormal numbers.
@@ -234,7 +233,7 @@ def _through_routing(
     for unit in range(len(signal)):
         line, output = get(signal, unit), get(outputs, unit)
         put(gradient, unit, fma(line, output, get(gradient, unit)))
-        put(signal, unit, where_positive(output, line * routing[unit]))
+        put(signal, unit, if_above(output, 0, line * routing[unit], 0))
 
 
 @kernel(_nrt=False)
@@ -261,7 +260,7 @@ def _update(adam: Adam, step: int, steps: int) -> None:
         slope = get(adam.gradient, index) + FLOOR
         mean = get(adam.mean, index) * MOMENTUM + slope * (1 - MOMENTUM)
         square = get(adam.square, index) * MEMORY + slope * slope * (1 - MEMORY)
-        put(adam.values, index, get(adam.values, index) - rate * over_root(mean, square + 1e-12))
+        put(adam.values, index, get(adam.values, index) - rate * (mean / sqrt(square + 1e-12)))
         put(adam.mean, index, mean)
         put(adam.square, index, square)
         put(adam.gradient, index, zeros(LANES))

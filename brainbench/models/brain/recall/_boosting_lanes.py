@@ -8,12 +8,12 @@ classes need. An edge's votes multiply them, which spares an exponential for eac
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
 from numba.extending import intrinsic
 
 from brainbench.compiled import simd
 from brainbench.compiled.jit import kernel
 from brainbench.compiled.simd import LANES
+from brainbench.compiled.vector_ir import lanewise, shuffle
 
 MEMBERS = 4
 _LEAST_PROBABILITY = 1e-12  # keeps the arithmetic clear of subnormal numbers, which are slow
@@ -43,15 +43,13 @@ def new_rows(labels: np.ndarray, prior: np.ndarray) -> Rows:
 def _over_total(_: Any, vector: Any) -> Any:
     """In each lane, 1 over the sum of its member's four lanes."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        total = args[0]
+    def emit(builder: Any, total: Any) -> Any:
         for distance in (MEMBERS, 2 * MEMBERS):
             partners = [lane ^ distance for lane in range(LANES)]
-            pattern = ir.Constant(ir.VectorType(ir.IntType(32), LANES), partners)
-            total = builder.fadd(total, builder.shuffle_vector(total, total, pattern))
-        return builder.fdiv(ir.Constant(total.type, [1.0] * LANES), total)
+            total = builder.fadd(total, shuffle(builder, total, total, partners))
+        return builder.fdiv(total.type([1.0] * LANES), total)
 
-    return vector(vector), generate
+    return lanewise(emit, vector)
 
 
 @kernel(forceinline=True, _nrt=False)

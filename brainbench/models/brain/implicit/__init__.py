@@ -1,0 +1,1 @@
+"""Implicit Memory's signals, and the network that completes them."""

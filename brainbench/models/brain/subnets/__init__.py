@@ -1,0 +1,1 @@
+"""What a mesh stores, and the kernels that search it."""
