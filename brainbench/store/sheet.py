@@ -1,15 +1,12 @@
 """A table's header and cells as text, from a file or a DataFrame."""
 
-import csv
-import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,14 +14,11 @@ import pandas as pd
 from brainbench.data.dataset import Attribute
 from brainbench.data.readers import ReadOptions, read_table
 from brainbench.data.readers.container import Content, checked_archive, opened
+from brainbench.data.readers.delimited import split_rows
+from brainbench.data.readers.grid import Row
 from brainbench.errors import InputError
 
-Row = tuple[int, list[str]]  # a line's number and its cells
-
-_SEPARATORS = "\t;|,"  # the comma last, since it may also mark decimals
-_SAMPLE_LINES = 200
-_END = "\0"  # an added last line, which a quote that is never closed swallows
-_DECORATION = re.compile(r"\s*:?--[-:\s]*|sep=.?")
+_MARKDOWN_RULE = re.compile(r"\s*:?--[-:\s]*")  # under the header
 
 
 @dataclass(frozen=True)
@@ -82,37 +76,21 @@ def _workbook_rows(content: Content) -> list[Row]:
     except Exception as error:  # a damaged workbook raises errors of many kinds
         raise InputError(f"{content.where} cannot be read ({error}). Save it as CSV.") from None
     frame = next((each for each in sheets.values() if min(each.shape) > 1), pd.DataFrame())
-    return list(enumerate(frame.fillna("").to_numpy().tolist(), 1))
+    return _numbered(frame.fillna("").to_numpy().tolist())
+
+
+def _numbered(rows: list[list[str]]) -> list[Row]:
+    return [Row(line, cells) for line, cells in enumerate(rows, 1)]
 
 
 def _text_rows(content: Content) -> list[Row]:
-    lines = [line for piece in content.pieces(None) for line in io.StringIO(piece)]
-    head = "".join(lines[:_SAMPLE_LINES])
+    text = "".join(content.pieces(None))
     # Weka quotes with apostrophes, until a spreadsheet saves its file again.
-    is_wekas = head.startswith("Key_Dataset,") and ",\"'" not in head
-    quoting: dict[str, Any] = {"quotechar": "'", "escapechar": "\\"} if is_wekas else {}
-
-    def split(separator: str, some: list[str]) -> Iterator[Row]:
-        reader = csv.reader(some, delimiter=separator, skipinitialspace=True, **quoting)
-        return ((reader.line_num, cells) for cells in reader if not _is_decoration(cells))
-
-    def even_rows(separator: str) -> int:
-        widths = Counter(len(cells) for _, cells in split(separator, lines[:_SAMPLE_LINES]))
-        return max((rows for width, rows in widths.items() if width > 1), default=0)
-
-    try:
-        separator = max(_SEPARATORS, key=even_rows)
-        rows = list(split(separator if separator in head else " ", [*lines, _END]))
-    except csv.Error:
-        rows = []
-    if not rows or rows.pop()[1] != [_END]:
-        raise InputError(f"{content.where}: a quote is never closed. Close or remove it.")
-    return rows
-
-
-def _is_decoration(cells: list[str]) -> bool:
-    """The rule under a Markdown table's header, or Excel's line that names the separator."""
-    return bool(_DECORATION.fullmatch("".join(cells[:3])))
+    if text.startswith("Key_Dataset,") and ",\"'" not in text:
+        options = ReadOptions(separator=",")
+        return list(split_rows([text], content.where, options, quotechar="'", escapechar="\\"))
+    rows = split_rows([text], content.where, ReadOptions())
+    return [row for row in rows if not _MARKDOWN_RULE.fullmatch("".join(row.cells[:3]))]
 
 
 def frame_sheet(frame: pd.DataFrame) -> Sheet:
@@ -121,7 +99,7 @@ def frame_sheet(frame: pd.DataFrame) -> Sheet:
     if frame.index.names != [None] or not (has_names and frame.index.dtype.kind == "i"):
         frame = frame.reset_index(allow_duplicates=True)
     cells = frame.astype(str).where(frame.notna(), "").to_numpy().tolist()
-    return _sheet("The DataFrame", "DataFrame", list(enumerate([list(map(str, frame)), *cells], 1)))
+    return _sheet("The DataFrame", "DataFrame", _numbered([list(map(str, frame)), *cells]))
 
 
 def _sheet(where: str, name: str, rows: list[Row]) -> Sheet:

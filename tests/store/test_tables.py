@@ -73,7 +73,8 @@ def test_workbooks_and_dataframes(tmp_path):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ("", "holds no table"),
+        ("", "is empty"),
+        ("Results\n", "holds no table"),
         ("dataset,a,b\n", "no results|holds no table"),
         ("iris,94.5,96.1\nwine,70.2,68.5\n", "column 2 is headed '94.5'"),
         ("a,b,c\n1.5,2,3\n", "line 2: 1.5 is a score"),

@@ -6,6 +6,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from brainbench.data.readers.container import Content
 from brainbench.data.readers.grid import Row, table_from
@@ -18,7 +19,14 @@ _HINT = re.compile(r'"?sep=(.)"?\n')  # a first line that Excel understands
 
 
 def read(content: Content, options: ReadOptions) -> Table:
-    pieces = content.pieces(options.encoding)
+    rows = split_rows(content.pieces(options.encoding), content.where, options)
+    return table_from(rows, content.where, options, "line")
+
+
+def split_rows(
+    pieces: Iterable[str], where: str, options: ReadOptions, **quoting: Any
+) -> Iterator[Row]:
+    """The cells of a text that comes in runs of whole lines. `quoting` is for `csv.reader`."""
     lines = itertools.chain.from_iterable(map(io.StringIO, pieces))
     head = list(itertools.islice(lines, 100))
     separator = _NAMED.get(options.separator or "", options.separator)
@@ -26,10 +34,9 @@ def read(content: Content, options: ReadOptions) -> Table:
         separator, head[0] = separator or hint[1], "\n"
     separator = separator or ("," if options.trusted else _likeliest_separator(head))
     if len(separator) != 1 or separator in '"\r\n':
-        raise InputError(f"{content.where}: `separator` must be one character, `tab` or `space`.")
+        raise InputError(f"{where}: `separator` must be one character, `tab` or `space`.")
     _blank_comments(head, separator, options)
-    rows = _rows(itertools.chain(head, lines), separator, content.where)
-    return table_from(rows, content.where, options, "line")
+    return _rows(itertools.chain(head, lines), separator, where, **quoting)
 
 
 def _blank_comments(head: list[str], separator: str, options: ReadOptions) -> None:
@@ -44,11 +51,12 @@ def _blank_comments(head: list[str], separator: str, options: ReadOptions) -> No
         head[at] = "\n"
 
 
-def _rows(lines: Iterable[str], separator: str, where: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], separator: str, where: str, **quoting: Any) -> Iterator[Row]:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     # The library reads on to the end from a quote that is never closed; this line shows it.
-    reader = csv.reader(itertools.chain(lines, ["\0"]), delimiter=separator, skipinitialspace=True)
+    lines = itertools.chain(lines, ["\0"])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, **quoting)
     line = 1
     try:
         for cells in reader:
