@@ -56,7 +56,7 @@ class Loopback(ThreadingHTTPServer):
         self.server_close()
 
     def fail(self, path, fault, times=100):
-        """Answer `path` with "stall", "stall in body", "cut", "altered" or a faulty reply."""
+        """Answer `path` with "stall", "stall in body", "cut", "altered", "no length" or a reply."""
         self.faults[path].extend([fault] * times)
 
     def add_pinned(self, body):
@@ -104,7 +104,8 @@ class _Handler(BaseHTTPRequestHandler):
         status, body = _FAULTY_REPLIES.get(fault) or self._sound_reply()
         self.send_response(status)
         self.send_header("Content-Type", "text/plain")  # with no charset, as OpenML's files
-        self.send_header("Content-Length", str(len(body)))
+        if fault != "no length":
+            self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         if fault in ("cut", "stall in body"):
             body = body[: len(body) // 2]

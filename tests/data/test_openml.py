@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_wine
 
+from brainbench.data.readers import container
 from brainbench.data.request import DatasetRequest, LocalCopy, SourceOptions, Unavailable
 from brainbench.data.sources import load_all, load_one, network
 from brainbench.errors import InputError
@@ -205,3 +206,15 @@ def test_runs_may_share_a_cache(tmp_path):
     environment = {**os.environ, "PYTHONPATH": str(shipped_folder())}
     runs = [subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) for _ in range(2)]
     assert all(b" 178 " in run.communicate()[0] for run in runs)
+
+
+# A stalled body shows that an announced length is refused without waiting for it.
+@pytest.mark.parametrize("fault", ["stall in body", "no length"])
+def test_a_download_past_the_limit_is_given_up(server, monkeypatch, fault):
+    monkeypatch.setattr(container, "MAX_BYTES", len(WINE) - 1)
+    server.fail(DATA, fault)
+    wine, shop = load("openml:187", "openml:7")
+    assert wine.reason.startswith("The download is past the limit") and len(shop.y) == 4
+    assert server.asked.count(DATA) == 1
+    kept = {path.name for path in cache_folder().glob("openml/*/*")}
+    assert kept - {".lock"} == {"7.arff", "7.json"}

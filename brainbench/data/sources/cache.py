@@ -9,8 +9,9 @@ from typing import Any
 
 from filelock import FileLock
 
+from brainbench.data.readers import container
 from brainbench.data.sources import network
-from brainbench.data.sources.network import Network, PassingError
+from brainbench.data.sources.network import FetchError, Network, PassingError
 from brainbench.files import replacing
 
 
@@ -49,10 +50,9 @@ class Download:
         if self.checksum is None:
             self.path.unlink(missing_ok=True)  # pooch would keep whatever is there
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        downloader = pooch.HTTPDownloader(timeout=network.STALL_SECONDS, chunk_size=1 << 16)
         try:
             pooch.retrieve(
-                self.url, self.checksum, self.path.name, self.path.parent, downloader=downloader
+                self.url, self.checksum, self.path.name, self.path.parent, downloader=_download
             )
         except requests.RequestException:
             raise  # some of these are ValueErrors too
@@ -60,6 +60,24 @@ class Download:
             raise PassingError("The download has the wrong checksum and was discarded.") from None
         if self.checksum is None:
             write_record(self._receipt, _checksum(self.path, "sha256"))
+
+
+def _download(url: str, draft: str, _: object) -> None:
+    """A downloader for pooch, whose own would let an endless reply fill the disk."""
+    import requests
+
+    too_large = FetchError(f"The download is past the limit of {container.MAX_BYTES >> 30} GB.")
+    with (
+        requests.get(url, stream=True, timeout=network.STALL_SECONDS) as response,
+        Path(draft).open("wb") as file,
+    ):
+        response.raise_for_status()
+        if (response.raw.length_remaining or 0) > container.MAX_BYTES:
+            raise too_large
+        for piece in response.iter_content(1 << 16):
+            if file.tell() + len(piece) > container.MAX_BYTES:
+                raise too_large
+            file.write(piece)
 
 
 def read_record(path: Path) -> Any:
