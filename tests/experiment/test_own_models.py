@@ -124,3 +124,18 @@ def test_identity_follows_the_file_what_it_imports_and_package_versions(tmp_path
     assert len({model.record.version for model in (first, edited, deeper, upgraded)}) == 4
     with pytest.raises(ImportError, match=r"this worker has sklearn 99\.0"):
         first.learner.load()
+
+
+def test_a_module_reached_through_sys_path_counts_in_the_version(tmp_path):
+    source = tmp_path / "src"
+    source.mkdir()
+    (source / "far_base.py").write_text("from far_parts import Base")
+    (source / "far_parts.py").write_text("from sklearn.svm import SVC as Base")
+    (tmp_path / "far.py").write_text(
+        f"import sys\nsys.path.append({str(source)!r})\nfrom far_base import Base"
+    )
+    entry = f"{tmp_path / 'far.py'}:Base"
+    first = model_of(entry).identity
+    assert model_of(entry).identity == first
+    (source / "far_parts.py").write_text("from sklearn.svm import SVC as Base  # edited")
+    assert model_of(entry).identity != first

@@ -10,6 +10,7 @@ import hashlib
 import importlib.abc
 import importlib.metadata
 import importlib.util
+import itertools
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -49,6 +50,33 @@ class Snapshot(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # typ
                     self._add_module(".".join(parts[:depth]), start, folder)
                 if path.stem != "__init__":
                     self._add_module(".".join(parts), path, folder)
+
+    def add_from_search_path(self, entries: list[str]) -> None:
+        """Take in what the code imports from `entries`, which it put on `sys.path` itself.
+
+        An entry that gave a module leaves `sys.path`, or the next model would find that module
+        as an installed one.
+        """
+        usual = [entry for entry in sys.path if entry not in entries]
+        whole, sys.path[:] = sys.path[:], usual
+        used, known = set(), 0
+        try:
+            while entries and known < len(self.paths):
+                known = len(self.paths)
+                for entry, name in itertools.product(entries, self._imports()):
+                    before = len(self.paths)
+                    self.add_import(name, Path(entry).resolve())
+                    if len(self.paths) > before:
+                        used.add(entry)
+        finally:
+            sys.path[:] = [entry for entry in whole if entry not in used]
+
+    def _imports(self) -> list[str]:
+        return [
+            name
+            for path, source in self.sources.items()
+            for name in _imported_names(source, Path(path))
+        ]
 
     def _add_module(self, name: str, path: Path, folder: Path) -> None:
         if name in self.paths:

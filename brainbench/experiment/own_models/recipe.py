@@ -98,13 +98,14 @@ def prepare(
     model: str, params: dict[str, Any], base: Path
 ) -> tuple[Recipe, Snapshot, dict[str, Any]]:
     """Try a user's model out. Returns its recipe, its code and its resolved parameters."""
-    code = Snapshot()
+    code, search_path = Snapshot(), list(sys.path)
     try:
         recipe = _recipe(model, params, code, base)
         code.activate()
         with redirect_stdout(sys.stderr):
             estimator = recipe.make()
             defaults = parameters(estimator, deep=False)
+        code.add_from_search_path([entry for entry in sys.path if entry not in search_path])
     except InputError:
         raise
     except (Exception, SystemExit) as error:
