@@ -115,7 +115,7 @@ def test_shortened_names_stay_distinct():
 
 
 def test_latex_compiles_within_the_margins(report):
-    wide = compare(make_study(2, [f"WIDE_MODEL_{index}" for index in range(14)]))
+    wide = compare(make_study(50, [f"WIDE_MODEL_{index}" for index in range(14)]))
     alphabet = " ".join(latex(chr(code)) for code in range(0x400))
     extra = f"{table_latex(metric_table(wide, wide.headline))}\n{{\\raggedright {alphabet}\\par}}\n"
     source = (
@@ -126,6 +126,18 @@ def test_latex_compiles_within_the_margins(report):
     assert "Overfull \\hbox" not in log
     text = run("pdftotext", "-layout", "trial.pdf", "-", folder=report)
     assert all(name in text for name in [*MODELS[:3], "WIDE_MODEL_13", "on each dataset"])
+
+
+@pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
+def test_a_short_table_fits_a_papers_page(report, columns):
+    (report / "paper.tex").write_text(
+        rf"\documentclass[{columns}]{{article}}\usepackage[T1]{{fontenc}}"
+        r"\usepackage{lmodern,booktabs,longtable,graphicx}"
+        r"\begin{document}Text.\input{tables/summary.tex}\end{document}"
+    )
+    log = run("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex", folder=report)
+    assert "Overfull" not in log
+    assert "Summary" in run("pdftotext", "paper.pdf", "-", folder=report)
 
 
 def test_the_page_sorts_in_a_browser(report, comparison, tmp_path):

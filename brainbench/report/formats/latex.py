@@ -1,9 +1,10 @@
-"""LaTeX for pdflatex: booktabs tables that break across pages, and a document that holds them."""
+"""LaTeX for pdflatex: booktabs tables for any paper, and a document that holds them."""
 
 import re
 import string
 import textwrap
 from dataclasses import replace
+from typing import NamedTuple
 
 from brainbench.report.contents import Contents
 from brainbench.report.table import Cell, Table
@@ -22,6 +23,8 @@ _LETTER_WIDTHS = {
 _LONGEST_NAME = 24  # a longer text is broken into lines
 _LONGEST_TEXT = 44
 _MOST_LINES = 24  # a row cannot break across pages
+_PAGE = 50  # lines that a float may have
+_CAPTION_LINE = 60  # letters
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[T1]{fontenc}
 \usepackage{lmodern}
@@ -30,11 +33,24 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \setlength{\emergencystretch}{6em}
+\makeatletter % Tables stay where they stand.
+\renewenvironment{table*}[1][]
+  {\par\minipage{\linewidth}\def\@captype{table}}{\endminipage\par\bigskip}
+\makeatother
 \begin{document}"""
+_NEEDS = r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,longtable,graphicx}."
+_STYLE = r"""\footnotesize\setlength{\tabcolsep}{3pt}%
+\renewcommand{\textbf}[1]{{\fontseries{b}\selectfont #1}}% bold, but no wider"""
+
+
+class _Panel(NamedTuple):
+    alignment: str
+    head: list[str]
+    rows: list[str]
 
 
 def table_latex(table: Table) -> str:
-    """Needs the packages booktabs and longtable. Columns that do not fit go to further panels."""
+    """Floats if the rows fit a page, else longtables. Columns that do not fit go to more panels."""
     table = _wrapped(table)
     marked, numeric = table.marked, table.numeric
     widths = [
@@ -47,34 +63,71 @@ def table_latex(table: Table) -> str:
     body, footer = (
         [list(map(_cell, row, marked)) for row in rows] for rows in (table.rows, table.footer)
     )
-    lines = [
-        r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,longtable}.",
-        r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}\setlength{\LTcapwidth}{\linewidth}",
-        r"\renewcommand{\textbf}[1]{{\fontseries{b}\selectfont #1}}% bold, but no wider",
+    panels = [
+        _Panel(
+            "".join("r" if numeric[at] else "l" for at in columns),
+            [r"\toprule", _row(header, columns), r"\midrule"],
+            [
+                *(_row(row, columns) for row in body),
+                *([r"\midrule"] if footer else []),
+                *(_row(row, columns) + "*" for row in footer[:-1]),  # no page break between them
+                *(_row(row, columns) for row in footer[-1:]),
+            ],
+        )
+        for columns in table.panels(widths, _LINE)
     ]
-    caption = latex(" ".join([f"{table.title}.", *table.notes]))
-    continued = rf"\caption[]{{{latex(table.title)} (continued)}}\\"
-    for index, panel in enumerate(table.panels(widths, _LINE)):
-        head = [r"\toprule", _row(header, panel), r"\midrule"]
+    text = " ".join([f"{table.title}.", *table.notes])
+    caption = rf"\caption{{{latex(text)}}}\label{{tab:{table.name}}}"
+    continued = rf"\caption[]{{{latex(table.title)} (continued)}}"
+    fits = _height(table) + len(text) / _CAPTION_LINE <= _PAGE
+    lines = [_NEEDS]
+    for index, panel in enumerate(panels):
         if index:
             lines.append(r"\addtocounter{table}{-1}")
-        lines += [
-            rf"\begin{{longtable}}{{{''.join('r' if numeric[at] else 'l' for at in panel)}}}",
-            continued if index else rf"\caption{{{caption}}}\label{{tab:{table.name}}}\\",
-            *head,
-            r"\endfirsthead",
-            continued,
-            *head,
-            r"\endhead",
-            r"\bottomrule",
-            r"\endfoot",
-            *(_row(row, panel) for row in body),
-            *([r"\midrule"] if footer else []),
-            *(_row(row, panel) + "*" for row in footer[:-1]),  # no page break between them
-            *(_row(row, panel) for row in footer[-1:]),
-            r"\end{longtable}",
-        ]
-    return "\n".join([*lines, r"\endgroup", ""])
+        first = continued if index else caption
+        lines += _floating(panel, first) if fits else _long(panel, first, continued)
+    return "\n".join([*lines, ""])
+
+
+def _height(table: Table) -> int:
+    """Of a panel, in lines, with two for its rules."""
+    rows = [table.header, *([cell.text for cell in row] for row in table.rows + table.footer)]
+    return 2 + sum(1 + max(text.count("\n") for text in row) for row in rows)
+
+
+def _floating(panel: _Panel, caption: str) -> list[str]:
+    """Unlike a longtable, this works in a paper of two columns and shrinks to a narrow one."""
+    return [
+        r"\begin{table*}[tp]\centering",
+        caption,
+        _STYLE,
+        r"\medskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{panel.alignment}}}",
+        *panel.head,
+        *panel.rows,
+        r"\bottomrule",
+        r"\end{tabular}}",
+        r"\end{table*}",
+    ]
+
+
+def _long(panel: _Panel, caption: str, continued: str) -> list[str]:
+    return [
+        r"\begingroup\setlength{\LTcapwidth}{\linewidth}",
+        _STYLE,
+        rf"\begin{{longtable}}{{{panel.alignment}}}",
+        rf"{caption}\\",
+        *panel.head,
+        r"\endfirsthead",
+        rf"{continued}\\",
+        *panel.head,
+        r"\endhead",
+        r"\bottomrule",
+        r"\endfoot",
+        *panel.rows,
+        r"\end{longtable}",
+        r"\endgroup",
+    ]
 
 
 def _row(cells: list[str], panel: list[int]) -> str:
