@@ -55,6 +55,7 @@ def command(
     if update:
         click.echo(f"{baseline} was not written. Finish or skip those cells first.")
     elif markdown:
+        markdown.parent.mkdir(parents=True, exist_ok=True)
         with markdown.open("a", encoding="utf-8") as file:
             file.write(diff.as_markdown(findings, rules, len(expected)))
     sys.exit(1 if failing else 0)

@@ -86,12 +86,20 @@ def read_baseline(path: Path) -> Entries:
 
 
 def write_baseline(path: Path, entries: Entries) -> None:
+    if path.is_file() and path.stat().st_size and not _is_replaceable(path):
+        raise InputError(f"{path} is no baseline, so it was not replaced. Name another file.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(_COLUMNS)
         for (dataset, model), entry in sorted(entries.items()):
             writer.writerow([guard(dataset), guard(model), *entry])
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Any CSV file may be a baseline. Another file must have a baseline's header."""
+    with path.open("rb") as file:
+        return path.suffix.lower() == ".csv" or ",".join(_COLUMNS).encode() in file.read(4096)
 
 
 def compare(baseline: Entries, study: Study, rules: Rules) -> list[Finding]:

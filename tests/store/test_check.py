@@ -86,7 +86,13 @@ def test_a_failed_cell_fails_the_check_and_the_update(folder):
     assert (folder / "base.csv").read_bytes() == before
 
 
-@pytest.mark.parametrize(("cell", "status"), [("33,33", 0), ("34,5", 1), ("0,33", 2)])
+@pytest.mark.parametrize(("cell", "status"), [("32,00", 0), ("34,5", 1), ("0,32", 2)])
 def test_any_table_of_datasets_by_models_is_a_baseline(folder, cell, status):
     (folder / "base.csv").write_text(f"dataset;zero_r\niris;{cell}\n")
     assert check(folder)[0] == status
+
+
+def test_an_update_replaces_nothing_but_a_baseline(folder):
+    store = folder / "out" / "results.sqlite"
+    assert invoke("check", folder / "out", "--baseline", store, "--update").exit_code == 2
+    assert check(folder, "--markdown", folder / "new" / "summary.md")[0] == 0
