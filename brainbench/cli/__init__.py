@@ -6,14 +6,20 @@ Commands import the rest of brainbench inside their bodies, so that `--help` loa
 import sys
 import traceback
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from brainbench import __version__
 from brainbench.errors import InputError
+from brainbench.report.text import printable
 
 COMMANDS = ("run", "stats", "check", "explain", "models", "datasets")
+
+
+def _stop(error: Exception, status: int) -> NoReturn:
+    click.echo("\n".join(map(printable, f"Error: {error}".split("\n"))), err=True)
+    sys.exit(status)
 
 
 class _Commands(click.Group):
@@ -32,11 +38,9 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise
         except InputError as error:
-            click.echo(f"Error: {error}", err=True)
-            sys.exit(2)
+            _stop(error, 2)
         except OSError as error:  # a full disk or a forbidden folder is no bug of ours
-            click.echo(f"Error: {error}", err=True)
-            sys.exit(1)
+            _stop(error, 1)
         except KeyboardInterrupt:
             click.echo("Interrupted. Finished results are kept.", err=True)
             sys.exit(130)
@@ -53,3 +57,5 @@ def main() -> None:
 
     Start with: brainbench run quick && brainbench stats results/
     """
+    # Output may go to a file in a code page that lacks χ, or the letters of a user's names.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -9,11 +9,19 @@ import click
 
 from brainbench.cli.options import data_dir_option, source_option
 from brainbench.errors import InputError
+from brainbench.models import BUILT_IN
 
 if TYPE_CHECKING:
     from brainbench.experiment.config import Config
 
-_ONLINE = ("openml:", "openml-suite:", "uci263")
+_ONLINE = ("openml:", "openml-suite:", "uci263:")
+
+
+def _is_model(word: str) -> bool:
+    if word in BUILT_IN or word.endswith(".py"):  # even beside a folder named `svm`
+        return True
+    is_data = word.startswith(_ONLINE) or word == "uci263" or "*" in word or Path(word).exists()
+    return not is_data and not word.startswith("-")
 
 
 class _RunCommand(click.Command):
@@ -21,10 +29,9 @@ class _RunCommand(click.Command):
         """Let `--model a b` mean `--model a --model b`."""
         spread: list[str] = []
         for word in args:
-            is_data = word.startswith(_ONLINE) or Path(word).exists() or "*" in word
-            if spread[-2:-1] == ["--model"] and not word.startswith("-") and not is_data:
+            if spread[-2:-1] == ["--model"] and _is_model(word):
                 spread.append("--model")
-            spread.append(word)
+            spread += word.split("=", 1) if word.startswith("--model=") else [word]
         return super().parse_args(ctx, spread)
 
 
@@ -32,6 +39,7 @@ class _RunCommand(click.Command):
 @click.argument("inputs", nargs=-1, required=True, metavar="CONFIG | DATA...")
 @click.option("--model", "models", multiple=True, metavar="NAME...", help="Models to run on DATA.")
 @click.option("--target", metavar="COLUMN", help="The class column of DATA.")
+@click.option("--drop", multiple=True, metavar="COLUMN", help="Of DATA, to leave out. Repeatable.")
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -50,7 +58,6 @@ class _RunCommand(click.Command):
 def command(
     inputs: tuple[str, ...],
     models: tuple[str, ...],
-    target: str | None,
     out: Path | None,
     jobs: int | None,
     scheduler: str | None,
@@ -67,7 +74,8 @@ def command(
     from brainbench.experiment import api
 
     settings = {key: options.pop(key) for key in ("repeats", "folds", "seed", "time_limit")}
-    config = _config(inputs, models, target).with_settings(settings)
+    columns = {key: options.pop(key) for key in ("target", "drop")}
+    config = _config(inputs, models, columns).with_settings(settings)
     if dry_run:
         run_output.print_rehearsal(*api.rehearse(config, out, **options))
         return
@@ -79,7 +87,7 @@ def command(
         sys.exit(1)
 
 
-def _config(inputs: tuple[str, ...], models: tuple[str, ...], target: str | None) -> "Config":
+def _config(inputs: tuple[str, ...], models: tuple[str, ...], columns: dict[str, Any]) -> "Config":
     from brainbench.data.readers import is_data_file
     from brainbench.experiment.config import load_config, make_config
 
@@ -87,9 +95,10 @@ def _config(inputs: tuple[str, ...], models: tuple[str, ...], target: str | None
     if models:
         if first.suffix in (".yaml", ".yml"):
             raise InputError(f"{first} is a config, which lists its own models. Leave --model out.")
-        datasets = [{"path": each, "target": target} for each in inputs]
+        datasets = [{"path": each, **columns} for each in inputs]
         return make_config({"datasets": datasets, "models": list(models)})
-    if len(inputs) > 1 or target or is_data_file(first) or inputs[0].startswith("openml"):
+    is_data = is_data_file(first) or inputs[0].startswith(_ONLINE)
+    if len(inputs) > 1 or any(columns.values()) or is_data:
         raise InputError(
             "give one config, or data with models, as in: run data.csv --model j48 knn"
         )

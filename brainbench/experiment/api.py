@@ -19,7 +19,7 @@ from brainbench.experiment.schedule import Schedule, Work, outstanding
 from brainbench.experiment.workers.local import LocalWorkers
 from brainbench.store import csv_files, database
 from brainbench.store.database import Store
-from brainbench.store.folder import STORE_NAME, assemble_study, holding
+from brainbench.store.folder import STORE_NAME, assemble_study, holding, is_result_folder
 from brainbench.store.study import Study
 
 
@@ -47,10 +47,13 @@ def run(
     folder = result_folder(config, out)
     plan = _plan(config, data_dir, source, observer, fetch=True)
     manifest = plan.manifest.to_json()
+    if not is_result_folder(folder):
+        csv_files.refuse_to_replace_others(folder)
     with closing(_workers(jobs, scheduler, observer)) as workers, holding(folder) as store:
         work = outstanding(plan, store, save_predictions)
         observer.planned(plan, work)
-        if not work and store.is_exported(manifest) and (folder / csv_files.FOLDS_NAME).exists():
+        exported = store.is_exported(manifest) and (folder / csv_files.FOLDS_NAME).exists()
+        if exported and not work and not save_predictions:
             return assemble_study(store, plan.manifest)
         store.begin_run(manifest, [key for each in work for key in each.cell.keys])
         # Until it is written again it would pass for this config's.

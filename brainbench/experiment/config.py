@@ -13,6 +13,7 @@ from pydantic import (
     PrivateAttr,
     StringConstraints,
     ValidationError,
+    model_validator,
 )
 
 from brainbench.data.request import DatasetRequest, SourceOptions
@@ -39,9 +40,20 @@ def _refuse_yes_and_no(value: Any) -> Any:
 def _dataset_entry(value: Any) -> Any:
     if isinstance(value, str | Path):
         return {"path": str(value)}
-    if isinstance(value, dict) and "drop" in value:
-        return {**value, "drop": _listed(value["drop"])}
-    return value
+    if not isinstance(value, dict):
+        return value
+    if len(value) == 1 and value.keys() <= {"openml", "openml-suite", "uci263"}:
+        ((scheme, name),) = value.items()  # `openml: 61`, whose space makes a mapping of it
+        return {"path": f"{scheme}:{name}"}
+    entry = {key: each for key, each in value.items() if each is not None}
+    for key, each in entry.items():
+        if key == "drop" or (key == "nominal" and each != "all"):
+            entry[key] = _listed(each)
+        elif isinstance(each, Path):
+            entry[key] = str(each)
+        elif key == "name" and isinstance(each, str):
+            entry[key] = each.strip()
+    return entry
 
 
 def _model_entry(value: Any) -> Any:
@@ -55,6 +67,14 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, given: Any) -> Any:
+        """A key with nothing after it is as good as absent."""
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None}
 
 
 class ModelEntry(_Section):
@@ -138,8 +158,7 @@ def make_config(content: Any, file: YamlFile | None = None) -> Config:
     if not isinstance(content, dict):
         raise _error(file, (), "a config needs the keys 'datasets' and 'models'.")
     try:
-        # A key with nothing after it is as good as absent.
-        config = Config.model_validate({k: v for k, v in content.items() if v is not None})
+        config = Config.model_validate(content)
     except ValidationError as error:
         raise _error(file, *_first_problem(error)) from None
     config._file = file

@@ -50,7 +50,7 @@ def make_plan(config: Config, models: list[Model], found: Sequence[Dataset | Una
         _check_dataset(config, dataset)
     resampling = Resampling(config.repeats, config.folds, config.seed)
     noise = [level for sweep in config.noise for level in sweep.each_level()]
-    skipped = _skipped_cells(config, models, [each.name for each in found])
+    skipped = _skipped_cells(config, models, found)
     cells, left_out = [], []
     for each in found:
         for model in models:
@@ -99,8 +99,13 @@ def _guess(config: Config, dataset: Dataset, model: Model) -> float:
 
 
 def _skipped_cells(
-    config: Config, models: list[Model], datasets: list[str]
+    config: Config, models: list[Model], found: Sequence[Dataset | Unavailable]
 ) -> dict[tuple[str, str], str]:
+    datasets = [each.name for each in found]
+    # OpenML tells a dataset's name only when it is fetched.
+    all_named = not any(
+        isinstance(each, Unavailable) and each.name.startswith("openml") for each in found
+    )
     reasons: dict[tuple[str, str], str] = {}
     for index, entry in enumerate(config.skip):
         names = [m.record.name for m in models if entry.model in (m.record.name, m.family)]
@@ -108,7 +113,7 @@ def _skipped_cells(
             hint = suggest(entry.model, (model.record.name for model in models))
             raise config.error(("skip", index, "model"), f"no model is {entry.model!r}. {hint}")
         for dataset in entry.datasets:
-            if dataset not in datasets:
+            if all_named and dataset not in datasets:
                 problem = f"no dataset is {dataset!r}. {suggest(dataset, datasets)}"
                 raise config.error(("skip", index, "datasets"), problem)
             reasons |= {(dataset, name): entry.reason for name in names}

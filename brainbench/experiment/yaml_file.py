@@ -12,6 +12,7 @@ from brainbench.files import decode
 Key = tuple[str | int, ...]  # keys and list positions, from the top
 LARGEST_FILE = 2**20  # bytes
 MOST_VALUES = 200_000  # aliases can make a small file stand for billions
+_PASTED_SPACES = re.compile(r"(^|[:,])[ \xa0]*(-[ \xa0]+)?", re.MULTILINE)
 
 
 class _Loader(yaml.SafeLoader):
@@ -45,7 +46,12 @@ class YamlFile:
         self.path = path
         if path.stat().st_size > LARGEST_FILE:
             raise InputError(f"{path}: a config is limited to 1 MB. Is this a data file?")
-        text = decode(path.read_bytes(), str(path))
+        try:
+            text = decode(path.read_bytes(), str(path))
+        except OSError as error:
+            raise InputError(f"{path}: this cannot be read ({error.strerror}).") from None
+        # Text pasted from a web page has no-break spaces, which YAML takes for letters.
+        text = _PASTED_SPACES.sub(lambda found: found[0].replace("\xa0", " "), text)
         try:
             loader = _Loader(text)
             self._root = loader.get_single_node()
@@ -60,8 +66,10 @@ class YamlFile:
                 problem = "a backslash stands in double quotes. Use single quotes, or /"
             elif "alias" in str(error):
                 problem = "a value starts with *. Put it in quotes"
+            elif "single document" in str(error):
+                problem = "--- starts a second document. Remove it"
             raise InputError(f"{path}, line {line}: not valid YAML: {problem}.") from None
-        except (yaml.YAMLError, ValueError, RecursionError) as error:
+        except (yaml.YAMLError, ValueError, KeyError, RecursionError) as error:
             raise InputError(f"{path}: not valid YAML: {error}") from None
 
     def _check_size(self) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from brainbench.data.dataset import Dataset
+from brainbench.errors import InputError
 from brainbench.files import replacing
 from brainbench.store.cells import guard
 from brainbench.store.database import Store
@@ -16,10 +17,20 @@ from brainbench.store.manifest import Manifest
 from brainbench.store.study import Study
 
 FOLDS_NAME = "folds.csv"
+_NOISE_NAME = "noise.csv"
+_START = b"dataset,model,"
+
+
+def refuse_to_replace_others(folder: Path) -> None:
+    """A folder that is to take results may hold a user's own file under one of our names."""
+    for path in filter(Path.is_file, (folder / FOLDS_NAME, folder / _NOISE_NAME)):
+        with path.open("rb") as file:
+            if file.read(len(_START)) != _START:
+                raise InputError(f"{path} would be replaced. Move it, or give another --out.")
 
 
 def write_scores(folder: Path, study: Study) -> None:
-    for name, scores in ((FOLDS_NAME, study.scores), ("noise.csv", study.noisy_scores)):
+    for name, scores in ((FOLDS_NAME, study.scores), (_NOISE_NAME, study.noisy_scores)):
         if scores.empty and name != FOLDS_NAME:
             (folder / name).unlink(missing_ok=True)
             continue

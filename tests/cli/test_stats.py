@@ -1,7 +1,9 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from brainbench.cli import main
 from tests.report.made_up import make_study, store_study, with_gap
 from tests.studies import invoke
 
@@ -75,3 +77,11 @@ def test_bad_input_writes_nothing(tmp_path, arguments, words):
     assert result.exit_code == 2
     assert words in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["paper.csv"]
+
+
+def test_output_in_a_code_page_without_greek(tmp_path):
+    table = tmp_path / "table.csv"
+    table.write_text("dataset,a,b,c\niris,1,2,3\nwine,2,4,5\nzoo,3,5,9\n")
+    arguments = ["stats", str(table), "--out", str(tmp_path / "report")]
+    result = CliRunner(charset="cp1252").invoke(main, arguments)
+    assert (result.exit_code, r"\u03c7" in result.output) == (0, True)

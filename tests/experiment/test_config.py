@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from brainbench.experiment.config import load_config
+from brainbench.experiment.config import load_config, make_config
 from brainbench.experiment.noise import NoiseSweep, add_noise
 from brainbench.models import BUILT_IN
 from tests.studies import IRIS, invoke
@@ -37,6 +37,8 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         (f"{GOOD}stats: {{control: zeror}}", "Did you mean 'zero_r'"),
         (f"{GOOD}skip: [{{model: zero_r, datasets: [irs]}}]", "Did you mean 'iris'"),
         (f"{GOOD}noise: {{kind: rotation, levels: [9], image_shape: [3, 3]}}", "3 × 3"),
+        (f"{GOOD}---\n", "line 3: not valid YAML: --- starts a second document"),
+        (f"{GOOD}seed: !!bool x", "not valid YAML"),
         (BOMB, "limited to"),
     ],
     ids=lambda value: value[-24:],
@@ -67,6 +69,27 @@ def test_a_config_as_people_type_it(tmp_path, encoding):
         ("id",),
     )
     assert (config.models[0].params, config.seed) == ({"gamma": 0.001}, 10)
+
+
+def test_pasted_spaces_empty_keys_and_lists_of_one(tmp_path):
+    text = (
+        "datasets:\n  - {path: a.csv, nominal: zip, drop: }\nmodels:\n  - model: j48\n    params:"
+    )
+    (tmp_path / "study.yaml").write_text(text.replace(" ", "\xa0"), "utf-8")
+    config = load_config(tmp_path / "study.yaml")
+    (data,), (model,) = config.datasets, config.models
+    assert (data.path, data.nominal, data.drop) == ("a.csv", ("zip",), ())
+    assert (model.model, model.params) == ("j48", {})
+
+
+def test_a_space_after_openml():
+    (data,) = make_config({"datasets": [{"openml": 61}], "models": "j48"}).datasets
+    assert data.path == "openml:61"
+
+
+def test_an_error_cannot_steer_the_terminal(tmp_path):
+    (tmp_path / "study.yaml").write_text(f'{GOOD}"\\e]0;title\\a": 1')
+    assert r"\x1b]0;title\x07: there is no" in invoke("run", tmp_path / "study.yaml").stderr
 
 
 def test_quick_has_every_built_in_model():

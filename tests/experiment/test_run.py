@@ -145,3 +145,39 @@ def test_help_imports_no_numpy():
 def test_models_lists_parameters():
     assert "widen_ranges = false" in invoke("models").stdout
     assert "Did you mean 'knn'" in invoke("models", "kn").stderr
+
+
+def test_models_and_columns_on_the_command_line(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("knn").mkdir()
+    arguments = IRIS, "--model=j48", "knn", "--drop", "petalwidth", "--dry-run"
+    output = invoke("run", *arguments).stdout
+    assert "3 attributes" in output
+    assert "1 dataset × 2 models" in output
+
+
+def test_a_skip_may_name_a_dataset_that_openml_has_yet_to_name(tmp_path):
+    skip = {"model": "zero_r", "datasets": "wine"}
+    assert to_compute(tmp_path, study_of("zero_r", datasets=[IRIS, "openml:187"], skip=skip)) == 3
+
+
+def test_a_users_own_file_in_the_result_folder_is_kept(tmp_path):
+    (tmp_path / "noise.csv").write_text("decibels,class\n")
+    result = invoke("run", IRIS, "--model", "zero_r", "--out", tmp_path)
+    assert (result.exit_code, "noise.csv would be replaced" in result.stderr) == (2, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["noise.csv"]
+
+
+def test_deleted_predictions_are_written_again(tmp_path):
+    for _ in range(2):
+        brainbench.run(study_of("zero_r"), tmp_path, jobs=1, save_predictions=True)
+        assert len(pd.read_csv(tmp_path / "predictions" / "iris" / "zero_r.csv")) == 150
+        shutil.rmtree(tmp_path / "predictions")
+
+
+def test_impossible_file_names_are_refused_before_any_work(tmp_path):
+    shutil.copy(IRIS, tmp_path / "caf\udce9.arff")
+    for path, words in [(".", "not UTF-8"), ("data\0.csv", "backslash")]:
+        config = write_config(tmp_path, study_of("zero_r", datasets=[path]))
+        result = invoke("run", config, "--dry-run")
+        assert (result.exit_code, words in result.stderr) == (2, True)

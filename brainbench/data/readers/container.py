@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -38,7 +39,7 @@ def dataset_name(path: str | Path) -> str:
     name = PurePath(PurePath(path).name)
     while name.suffix.lower() in (*_FORMATS, *_PACKED, *_TEXT):
         name = PurePath(name.stem)
-    return str(name)
+    return str(name).strip()
 
 
 def is_data_file(path: str | Path) -> bool:
@@ -121,6 +122,8 @@ def opened(path: Path, options: ReadOptions) -> Iterator[Content]:
 def _unpacked(path: Path, options: ReadOptions, stack: ExitStack) -> Content:
     stream: IO[bytes] = stack.enter_context(path.open("rb"))
     name, where, size = path.name, str(path), path.stat().st_size
+    if re.search("[\ud800-\udfff]", where):  # no table or report could hold its name
+        raise InputError(f"{where}: this name is not UTF-8. Rename the file or its folder.")
     if not size:
         raise InputError(f"{where}: this file is empty: there are no rows. Save it again.")
     if size > MAX_BYTES:

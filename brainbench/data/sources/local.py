@@ -11,6 +11,8 @@ from brainbench.errors import InputError, suggest
 
 
 def locate(path: str, base: Path) -> Path:
+    if "\0" in path:  # from "data\01.csv" in a config
+        raise InputError(f"{path}: no path holds this character. Use / in place of a backslash.")
     place = base / os.path.expanduser(path)  # noqa: PTH111 (Path's raises on "~$book.xlsx")
     # "configs/../datasets" reads better collapsed, but a link can make that another place.
     tidy = Path(os.path.normpath(place))
