@@ -21,6 +21,5 @@ models:
   - svm
 repeats: 10
 folds: 10
-skip:
-  - {model: mlp, datasets: [dbworld_bodies], reason: "4,702 inputs would take hours"}
+skip: []  # no cell takes hours; the longest is svm on connect-4
 stats: {control: recall_network, missing: drop-datasets}
