@@ -9,6 +9,7 @@ import click
 
 from brainbench.cli.options import data_dir_option, source_option
 from brainbench.errors import InputError
+from brainbench.experiment.imports import import_quickly
 from brainbench.models import BUILT_IN
 
 if TYPE_CHECKING:
@@ -69,6 +70,7 @@ def command(
     CONFIG is a YAML file or a shipped config: quick, uci263, cc18, mnist500.
     Without one, give data files and --model.
     """
+    import_quickly("brainbench.experiment.api")
     from brainbench.cli import run_output
     from brainbench.cli.progress import TerminalObserver
     from brainbench.experiment import api

@@ -112,7 +112,7 @@ def test_a_store_of_each_format_version_opens_whole(tmp_path):
     for store in STORES:
         shutil.copy(store, tmp_path / "results.sqlite")
         study = read_study(tmp_path)
-        expected = pd.read_csv(store.with_suffix(".csv"), float_precision="round_trip")
+        expected = pd.read_csv(store.with_suffix(".csv"))
         pd.testing.assert_frame_equal(study.scores[expected.columns], expected)
         assert {gap.kind for gap in study.gaps} == {"skipped", "failed"}
         assert len(study.noisy_scores) == len(expected)

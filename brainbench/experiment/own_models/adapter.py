@@ -101,6 +101,8 @@ def _check_shape(method: str, answers: np.ndarray, wanted: tuple[int, ...]) -> N
 
 
 def _columns_of(labels: Any, learned: _Fitted) -> np.ndarray:
+    if np.array_equal(labels, learned.labels):
+        return learned.columns
     positions = pd.Index(learned.labels).get_indexer(labels)
     if (positions < 0).any():
         stranger = np.asarray(labels)[positions < 0].tolist()[0]

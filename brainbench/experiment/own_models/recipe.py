@@ -49,7 +49,7 @@ def parameters(estimator: Any, deep: bool = True) -> dict[str, Any]:
 
 def _take_arguments(maker: Any, params: dict[str, Any]) -> dict[str, Any]:
     """Remove from `params` those that `maker` takes. The rest are for `set_params`."""
-    declared = inspect.signature(maker).parameters
+    declared = inspect.signature(maker).parameters if params else {}
     takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
     names = [name for name in params if name in declared or (takes_any and "__" not in name)]
     arguments = {name: params.pop(name) for name in names}

@@ -1,4 +1,4 @@
-"""The first thing that a worker process does. It imports nothing slow."""
+"""The first thing that a worker process does, before any slow import."""
 
 import ctypes
 import faulthandler
@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from joblib.externals.loky import process_executor
+
+from brainbench.experiment.imports import import_quickly
 
 _PR_SET_PDEATHSIG = 1
 
@@ -31,6 +33,7 @@ def start(parent: int, output: str) -> None:
     with suppress(OSError):
         Path(output).unlink()
     faulthandler.enable()
+    import_quickly("brainbench.experiment.workers.inside")
 
 
 def _exit_without(parent: int) -> None:
