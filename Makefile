@@ -35,7 +35,7 @@ bench: .venv/ready
 	$(if $(DATA),,$(error give the folder of the timing suite: make bench DATA=FOLDER))
 	$(BENCH).versus_weka $(DATA) --suite --cap $(CAP) --model one_r naive_bayes knn j48 recall_network
 	$(BENCH).versus_weka $(DATA) --suite --cap 2 --model mlp
-	$(BENCH).versus_sklearn $(DATA) --suite --cap 1 --model j48 knn naive_bayes svm
+	$(BENCH).versus_sklearn $(DATA) --suite --cap 0.3 --model j48 knn naive_bayes svm
 	$(BENCH).whole_study $(DATA) --repeats $(STUDY_REPEATS)
 	$(BENCH).runner workers cheap
 

@@ -1,5 +1,6 @@
 """Running a study, for the command line and for notebooks."""
 
+import dataclasses
 import functools
 from collections.abc import Mapping
 from contextlib import closing
@@ -20,7 +21,7 @@ from brainbench.experiment.workers.local import LocalWorkers
 from brainbench.store import csv_files, database
 from brainbench.store.database import Store
 from brainbench.store.folder import STORE_NAME, assemble_study, holding, is_result_folder
-from brainbench.store.study import Study
+from brainbench.store.study import Gap, Study
 
 
 def run(
@@ -65,7 +66,7 @@ def run(
             workers.close()
             _export(plan, store, folder)
             raise
-        return _export(plan, store, folder)
+        return _with_lost_predictions(_export(plan, store, folder), work, store)
 
 
 def rehearse(
@@ -118,3 +119,14 @@ def _export(plan: Plan, store: Store, folder: Path) -> Study:
     csv_files.write_predictions(folder, store, plan.manifest, datasets)
     store.mark_exported()
     return study
+
+
+def _with_lost_predictions(study: Study, work: list[Work], store: Store) -> Study:
+    """A finished cell can fail when it runs again for its predictions. This run must say so."""
+    failures, known = store.failures(), {(gap.dataset, gap.model) for gap in study.gaps}
+    gaps = list(study.gaps)
+    for each in work:
+        names = each.cell.dataset.name, each.cell.model.record.name
+        if (failure := failures.get(each.cell.keys[0])) and names not in known:
+            gaps.append(Gap(*names, failure.kind, failure.message, failure.details))
+    return dataclasses.replace(study, gaps=tuple(gaps))

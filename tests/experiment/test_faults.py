@@ -58,6 +58,10 @@ def test_an_error_is_shown_once_and_tried_again(tmp_path):
     switch.unlink()
     assert invoke(*arguments).exit_code == 0
 
+    switch.touch()  # the scores stand, but their predictions cannot be had
+    assert invoke(*arguments, "--save-predictions").exit_code == 1
+    assert invoke(*arguments).exit_code == 0
+
 
 def test_a_limit_is_summed_over_tasks_and_retried_only_when_raised(tmp_path):
     slow = faulty("none", seconds=0.3)
