@@ -58,9 +58,6 @@ def against_baselines(arguments: argparse.Namespace, names: list[str]) -> None:
     folds = folds[folds["dataset"].isin(names) & (folds["repeat"] <= arguments.repeats)]
     for metric in ("accuracy", "rmse"):
         table = folds.pivot_table(metric, "dataset", "model")
-        if metric == "accuracy" and arguments.published:
-            published = pd.read_csv(arguments.published, index_col="dataset")
-            table = table.combine_first(published.replace(0, np.nan))  # 0 is a run that failed
         show(metric, paired(table, [name for name in BASELINES if name in table]))
 
 
@@ -114,7 +111,6 @@ def main() -> None:
     baselines = commands.add_parser("baselines", help="test the results of a finished study")
     baselines.add_argument("folds", type=Path, help="a result folder's folds.csv")
     baselines.add_argument("--repeats", type=int, default=10, help="use only the first so many")
-    baselines.add_argument("--published", type=Path, help="accuracies for cells that it lacks")
     baselines.set_defaults(run=against_baselines)
     forests = commands.add_parser("forests", help="run it beside scikit-learn's default forests")
     forests.add_argument("folder", type=Path, help="a folder of .arff.gz files")
