@@ -199,9 +199,18 @@ def caveats(comparison: Comparison) -> list[str]:
     return notes
 
 
-def gap_lines(comparison: Comparison, most: int | None = _GAPS_NAMED) -> list[str]:
-    gaps = comparison.results.gaps
-    lines = [f"{gap.model} on {gap.dataset}: {gap.kind} ({gap.reason})" for gap in gaps[:most]]
-    if len(gaps) > len(lines):
-        lines.append(f"and {len(gaps) - len(lines):,} more, which tables/missing.md lists")
+def gap_lines(comparison: Comparison) -> list[str]:
+    """A line for each dataset and cause, since a dataset that is lost takes every model along."""
+    groups: dict[tuple[str, str, str], list[str]] = {}
+    for gap in comparison.results.gaps:
+        groups.setdefault((gap.dataset, gap.kind, gap.reason), []).append(gap.model)
+    lines, unnamed = [], len(comparison.results.gaps)
+    for (dataset, kind, reason), models in list(groups.items())[:_GAPS_NAMED]:
+        every = len(models) == len(comparison.results.models) > 3
+        lines.append(
+            f"{'every model' if every else listing(models)} on {dataset}: {kind} ({reason})"
+        )
+        unnamed -= len(models)
+    if unnamed:
+        lines.append(f"and {unnamed:,} more, which tables/missing.md lists")
     return lines
