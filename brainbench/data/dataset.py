@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,13 @@ class Attribute:
     values: tuple[str, ...] | None = None  # the declared values in order; None if numeric
 
 
+class Role(NamedTuple):
+    """A column that is no attribute, and decides how folds are drawn."""
+
+    column: str
+    values: np.ndarray  # float64, one a row, none missing: a group's number, or a time
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     name: str
@@ -29,6 +36,35 @@ class Dataset:
     notes: tuple[str, ...] = ()  # sentences that the user should see
     test_start: int | None = None  # a fixed split: rows from here on are the test rows
     same_as: str | None = None  # the catalog's dataset of which this one is a duplicate
+    file_rows: np.ndarray | None = None  # each row's number in its file, unless that is 1, 2, ...
+    weights: np.ndarray | None = None  # float64, one a row, each above 0; None if all are 1
+    group: Role | None = None  # rows of one group stay on one side of a fold
+    time: Role | None = None  # training rows come before test rows
+    positive: str | None = None  # the class of interest, if the user named one
+    kept: tuple[str, ...] = ()  # attributes that give the class away, and were kept all the same
+
+    def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> "Dataset":
+        """These rows, in this order and as often as they are given, with no fixed split."""
+        if weights is None and self.weights is not None:
+            weights = self.weights[rows]
+        group, time = (
+            role and Role(role.column, role.values[rows]) for role in (self.group, self.time)
+        )
+        return replace(
+            self,
+            X=self.X[rows],
+            y=self.y[rows],
+            test_start=None,
+            file_rows=self.row_numbers[rows],
+            weights=weights,
+            group=group,
+            time=time,
+        )
+
+    @property
+    def row_numbers(self) -> np.ndarray:
+        """Each row's number among the data rows of its file, from 1."""
+        return np.arange(1, len(self.y) + 1) if self.file_rows is None else self.file_rows
 
     @property
     def classes(self) -> tuple[str, ...]:
