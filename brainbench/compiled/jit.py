@@ -14,6 +14,7 @@ import numba
 from brainbench.files import cache_folder
 
 _IMPORT = re.compile(r"^from (brainbench[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_with_kernels: set[str] = set()  # modules, which are imported before those that call them
 
 
 @functools.cache
@@ -32,8 +33,9 @@ def _source_digest(module_name: str) -> str:
             imported = getattr(sys.modules.get(parent), child, None)
             digest.update(" ".join(getattr(imported, "_fields", ())).encode())
         for name in [parent, *(f"{parent}.{child}" for child in children)]:
-            holds_kernels = "._" in name or name.startswith("brainbench.compiled.")
-            if holds_kernels and name in sys.modules:
+            if name in _with_kernels or (
+                name.startswith("brainbench.compiled.") and name in sys.modules
+            ):
                 digest.update(_source_digest(name).encode())
     return digest.hexdigest()[:16]
 
@@ -41,10 +43,11 @@ def _source_digest(module_name: str) -> str:
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile `function` on its first call and keep the result on disk.
 
-    Kernels live in private modules (`_name.py`) or in this package. `options` are numba's.
+    `options` are numba's.
     """
     if function is None:
         return functools.partial(kernel, **options)
+    _with_kernels.add(function.__module__)
     options = {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
     usual_folder = numba.config.CACHE_DIR

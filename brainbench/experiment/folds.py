@@ -7,7 +7,7 @@ import numpy as np
 
 from brainbench.data.dataset import Dataset
 from brainbench.experiment import _folds
-from brainbench.models.learner import Folds
+from brainbench.resampling.folds import Folds
 
 Place = tuple[int, int]  # a repeat and a fold, counted from 1
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # in 64 bits: a multiplier that mixes well
@@ -41,7 +41,7 @@ class Resampling:
         wanted[repeats, folds - 1] = True
         runs = np.flatnonzero(wanted.any(axis=1))
         rows = _folds.draw(dataset.y, self.folds, runs + (self.seed - 1), wanted[runs])
-        return Folds._make((*rows, seeds))
+        return Folds(*rows, seeds)
 
     def seeds(self, places: Sequence[Place] | np.ndarray) -> np.ndarray:
         """For each place, a 31-bit hash of the study's seed, the repeat and the fold."""

@@ -3,36 +3,42 @@
 from importlib import import_module
 from typing import Any
 
-#: Each model's name in a config, and its class. Its module has the model's name.
+#: By a model's name in a config: its package, and the class `Name` in that package's `estimator`
+#: module. The package's `learner` module has the class `NameLearner`.
 BUILT_IN = {
-    "recall_network": "brain.RecallNetwork",
-    "boosted_recall_network": "brain.BoostedRecallNetwork",
-    "mesh": "brain.Mesh",
-    "modular_network": "brain.ModularNetwork",
-    "implicit_memory": "brain.ImplicitMemory",
-    "binary_dynamics": "brain.BinaryDynamics",
-    "zero_r": "weka.ZeroR",
-    "one_r": "weka.OneR",
-    "naive_bayes": "weka.NaiveBayes",
-    "knn": "weka.KNN",
-    "j48": "weka.J48",
-    "mlp": "weka.MLP",
-    "svm": "weka.SVM",
-    "smo": "weka.SMO",
+    "recall_network": "brainbench.models.brain.recall_network:RecallNetwork",
+    "boosted_recall_network": "brainbench.models.brain.boosted_recall_network:BoostedRecallNetwork",
+    "mesh": "brainbench.models.brain.mesh:Mesh",
+    "modular_network": "brainbench.models.brain.modular_network:ModularNetwork",
+    "implicit_memory": "brainbench.models.brain.implicit_memory:ImplicitMemory",
+    "binary_dynamics": "brainbench.models.brain.binary_dynamics:BinaryDynamics",
+    "zero_r": "brainbench.models.weka.zero_r:ZeroR",
+    "one_r": "brainbench.models.weka.one_r:OneR",
+    "naive_bayes": "brainbench.models.weka.naive_bayes:NaiveBayes",
+    "knn": "brainbench.models.weka.knn:KNN",
+    "j48": "brainbench.models.weka.j48:J48",
+    "mlp": "brainbench.models.weka.mlp:MLP",
+    "svm": "brainbench.models.weka.svm:SVM",
+    "smo": "brainbench.models.weka.smo:SMO",
 }
 #: Estimators that are no classifiers, and their modules.
-_OTHERS = {"MeshRegressor": "brain.mesh_regressor", "PixelSubnets": "brain.pixel_subnets"}
+_OTHERS = {"MeshRegressor": "brain.mesh.regressor", "PixelSubnets": "brain.mesh.pixel_subnets"}
 
 
-def model_class(name: str) -> Any:
-    family, class_name = BUILT_IN[name].split(".")
-    return getattr(import_module(f"{__name__}.{family}.{name}"), class_name)
+def learner_class(name: str) -> Any:
+    package, class_name = BUILT_IN[name].split(":")
+    return getattr(import_module(f"{package}.learner"), f"{class_name}Learner")
+
+
+def estimator_class(name: str) -> Any:
+    package, class_name = BUILT_IN[name].split(":")
+    return getattr(import_module(f"{package}.estimator"), class_name)
 
 
 def __getattr__(class_name: str) -> Any:
     if class_name in _OTHERS:
         return getattr(import_module(f"{__name__}.{_OTHERS[class_name]}"), class_name)
     for name, place in BUILT_IN.items():
-        if place.endswith(f".{class_name}"):
-            return model_class(name)
+        if place.endswith(f":{class_name}"):
+            return estimator_class(name)
     raise AttributeError(f"module {__name__!r} has no attribute {class_name!r}")

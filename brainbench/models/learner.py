@@ -1,65 +1,87 @@
-"""The runner's door to a model: encoded data in, probabilities out, many folds a call."""
+"""A model as the runner sees it: encoded rows in, predictions out, many folds a call."""
 
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from brainbench.data.dataset import Dataset
+from brainbench.data.dataset import Attribute, Dataset
+from brainbench.errors import InputError
+from brainbench.metrics.predictions import Predictions, concatenate
+from brainbench.resampling.folds import Folds, each_fold, is_distinct, make_folds
+
+Details = dict[str, Any]  # JSON. The key "warnings" lists sentences that bear on the result.
 
 
-class Folds(NamedTuple):
-    """Row numbers of several folds, laid end to end so that a kernel can take them all.
+class Batch(NamedTuple):
+    """What came of several folds."""
 
-    Fold `i` trains on `train_rows[train_bounds[i]:train_bounds[i + 1]]`, in that order, and is
-    tested likewise. Training rows are distinct, always have a class, and number at least one.
-    """
-
-    train_rows: np.ndarray  # int32
-    train_bounds: np.ndarray  # int64
-    test_rows: np.ndarray  # int32
-    test_bounds: np.ndarray  # int64
-    seeds: np.ndarray  # int64, one a fold, each below 2**32
-
-
-class Predictions(NamedTuple):
-    probabilities: np.ndarray  # float64, a row for each of `test_rows`; all 0 is unclassified
+    predictions: Predictions  # a row for each of `Folds.test_rows`
     fit_seconds: np.ndarray  # CPU time of each fold; shared work is divided among them
     predict_seconds: np.ndarray
-
-
-def each_fold(folds: Folds) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
-    """The training rows, test rows and seed of one fold after another."""
-    for index, seed in enumerate(folds.seeds.tolist()):
-        train = folds.train_rows[folds.train_bounds[index] : folds.train_bounds[index + 1]]
-        test = folds.test_rows[folds.test_bounds[index] : folds.test_bounds[index + 1]]
-        yield train, test, seed
+    details: list[Details] | None = None
 
 
 class Learner(ABC):
-    """A fold's result may depend on its own rows and seed, never on the folds beside it."""
+    """A fold's result may depend on its own rows and seed, never on the folds beside it.
+
+    A subclass writes `_fit` and `predict`. They never change `self` or what was fitted.
+    """
+
+    #: Whether `_fit` heeds `Dataset.weights`.
+    takes_weights: ClassVar[bool] = False
+    #: Whether its speed is known only once a fold has run, and its folds share no work.
+    is_opaque: ClassVar[bool] = False
+
+    def fit(
+        self, dataset: Dataset, rows: np.ndarray, seed: int, weights: np.ndarray | None = None
+    ) -> Any:
+        """Train on `rows`, which may repeat, with a weight above 0 for each if given."""
+        if weights is not None or not is_distinct(rows):
+            dataset, rows = dataset.take(rows, weights), np.arange(len(rows), dtype=np.int32)
+        if dataset.weights is not None and not self.takes_weights:
+            raise InputError("this model takes no row weights.")
+        return self._fit(dataset, rows, seed)
 
     @abstractmethod
-    def learn(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Any:
-        """Train on `rows` alone and return what was learned. `self` stays as it is."""
+    def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Any:
+        """What is learned from `rows` alone. They are distinct."""
 
     @abstractmethod
-    def answer(self, learned: Any, X: np.ndarray) -> np.ndarray:
-        """The probability of each declared class, for encoded rows. `learned` stays as it is."""
+    def predict(self, fitted: Any, X: np.ndarray) -> Predictions:
+        """For encoded rows."""
 
-    def predict_folds(self, dataset: Dataset, folds: Folds) -> Predictions:
-        """`learn` and `answer` for each fold. Models override it to share work between folds."""
-        answers = []
+    def details(self, fitted: Any) -> Details:
+        """What is worth storing about one fit."""
+        return {}
+
+    def predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
+        if folds.distinct and dataset.weights is None:
+            return self._predict_folds(dataset, folds)
+        return Learner._predict_folds(self, dataset, folds)
+
+    def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
+        """Models override this to share work between folds of distinct, unweighted rows."""
+        predictions, details = [], []
         seconds = np.empty((2, len(folds.seeds)))
         for index, (train, test, seed) in enumerate(each_fold(folds)):
             started = time.process_time()
-            learned = self.learn(dataset, train, seed)
-            fitted = time.process_time()
-            answers.append(self.answer(learned, dataset.X[test]))
-            seconds[:, index] = fitted - started, time.process_time() - fitted
-        return Predictions(np.concatenate(answers), seconds[0], seconds[1])
+            fitted = self.fit(dataset, train, seed)
+            trained = time.process_time()
+            predictions.append(self.predict(fitted, dataset.X[test]))
+            seconds[:, index] = trained - started, time.process_time() - trained
+            details.append(self.details(fitted))
+        return Batch(concatenate(predictions), seconds[0], seconds[1], details)
+
+    @abstractmethod
+    def identity(self, dataset: Dataset) -> Any:
+        """As JSON, all that can move its numbers on `dataset`, and nothing else."""
+
+    def declines(self, dataset: Dataset) -> str | None:
+        """Why it cannot take `dataset`, if the shape shows that."""
+        return None
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
         """A rough guess, from the shape alone. It sizes and orders tasks, and gives time left."""
@@ -72,3 +94,22 @@ class Learner(ABC):
     def given_seed(self) -> int | None:
         """The seed that the user fixed for every fold, if any."""
         return getattr(self, "random_state", None)
+
+    def warm_up(self, singly: bool) -> None:
+        """Reach every kernel of `predict_folds` or, if `singly`, of `fit` and `predict`.
+
+        What is compiled or loaded later would count as the model's time.
+        """
+        for dataset in self._samples():
+            rows = np.arange(len(dataset.y), dtype=np.int32)
+            if singly:
+                self.predict(self.fit(dataset, rows, 0), dataset.X)
+            else:
+                self.predict_folds(dataset, make_folds([(rows, rows)] * 2, np.zeros(2, np.int64)))
+
+    def _samples(self) -> Iterator[Dataset]:
+        """Tiny datasets that between them reach every kernel."""
+        rows = np.arange(24)
+        X = np.column_stack([rows % 7, rows % 3]).astype(np.float64)
+        attributes = Attribute("number"), Attribute("word", ("a", "b", "c"))
+        yield Dataset("", X, (rows % 2).astype(np.int32), attributes, Attribute("", ("a", "b")))

@@ -1,0 +1,1 @@
+"""ZeroR: the class prior, whatever the row."""

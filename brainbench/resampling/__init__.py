@@ -1,0 +1,1 @@
+"""How rows are divided for training and testing: one module a scheme."""
