@@ -1,4 +1,4 @@
-"""DataFrames and arrays in the encoding of `Dataset`, for the scikit-learn door."""
+"""DataFrames and arrays in the encoding of `Dataset`, for the estimators."""
 
 from typing import Any
 

@@ -14,10 +14,10 @@ from brainbench.data.api import load_dataset
 from brainbench.data.dataset import Attribute
 from brainbench.experiment.folds import Resampling
 from brainbench.files import shipped_folder
-from brainbench.models import J48, KNN, NaiveBayes, OneR, model_class
-from brainbench.models.learner import each_fold
-from brainbench.models.weka import j48_workspace
-from brainbench.models.weka._normal import normal_cdf
+from brainbench.models import J48, KNN, NaiveBayes, OneR, learner_class
+from brainbench.models.weka.j48 import workspace
+from brainbench.models.weka.naive_bayes.normal import normal_cdf
+from brainbench.resampling.folds import each_fold
 from tests.models import naive_baselines, naive_j48
 from tests.synthetic import make_dataset
 
@@ -72,7 +72,7 @@ def shaped(kind):
 
 def assert_matches_twin(name, params, dataset, resampling, step=1):
     folds = resampling.draw(dataset)
-    ours = model_class(name)(**params).predict_folds(dataset, folds).probabilities
+    ours = learner_class(name)(**params).predict_folds(dataset, folds).predictions.probabilities
     pairs = zip(each_fold(folds), np.split(ours, folds.test_bounds[1:-1]), strict=True)
     for (train, test, _), probabilities in list(pairs)[::step]:
         data = dataset.X[train], dataset.y[train], dataset.levels, dataset.n_classes
@@ -114,11 +114,15 @@ def test_kernels_match_their_naive_twins(name, params, kind):
     ],
 )
 def test_knn_matches_its_naive_twin_with_and_without_shortlists(params, kind):
-    dataset, model = shaped(kind), KNN(**params)
+    dataset, model = shaped(kind), KNN(**params).learner
     assert_matches_twin("knn", params, dataset, Resampling(1, 4), step=2)
-    together = model.predict_folds(dataset, Resampling(3, 4).draw(dataset)).probabilities
+    together = model.predict_folds(
+        dataset, Resampling(3, 4).draw(dataset)
+    ).predictions.probabilities
     alone = [model.predict_folds(dataset, Resampling(1, 4, s).draw(dataset)) for s in (1, 2, 3)]
-    np.testing.assert_array_equal(together, np.vstack([each.probabilities for each in alone]))
+    np.testing.assert_array_equal(
+        together, np.vstack([each.predictions.probabilities for each in alone])
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -126,10 +130,12 @@ def test_shortlists_hold_when_held_out_rows_set_the_range_of_an_attribute_with_g
     dataset = make_dataset(150, numeric=3, nominal=0, missing=0.3, seed=seed)
     dataset.X[:] += np.random.default_rng(seed).standard_t(2, dataset.X.shape)
     folds = Resampling(2, 3).draw(dataset)
+    knn = KNN().learner
     searched = [
-        KNN().answer(KNN().learn(dataset, a, 0), dataset.X[b]) for a, b, _ in each_fold(folds)
+        knn.predict(knn.fit(dataset, a, 0), dataset.X[b]).probabilities
+        for a, b, _ in each_fold(folds)
     ]
-    listed = KNN().predict_folds(dataset, folds).probabilities
+    listed = knn.predict_folds(dataset, folds).predictions.probabilities
     np.testing.assert_array_equal(listed, np.vstack(searched))
 
 
@@ -162,10 +168,12 @@ def test_normal_cdf_matches_scipy():
 def test_j48_finds_more_room_when_it_runs_out(monkeypatch):
     dataset = make_dataset(200, missing=0.3)
     folds = Resampling(1, 3).draw(dataset)
-    expected = J48().predict_folds(dataset, folds).probabilities
+    expected = J48().learner.predict_folds(dataset, folds).predictions.probabilities
     least = {"nodes": 1, "cases": 134, "lists": 420}  # what the root alone takes
-    monkeypatch.setattr(j48_workspace, "first_room", lambda _: least)
-    np.testing.assert_array_equal(J48().predict_folds(dataset, folds).probabilities, expected)
+    monkeypatch.setattr(workspace, "first_room", lambda _: least)
+    np.testing.assert_array_equal(
+        J48().learner.predict_folds(dataset, folds).predictions.probabilities, expected
+    )
 
 
 def fitted(model, name):

@@ -10,20 +10,20 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from brainbench.errors import InputError
 from brainbench.experiment.folds import Resampling
-from brainbench.models import BUILT_IN, model_class
-from brainbench.models.learner import each_fold
+from brainbench.models import BUILT_IN, estimator_class
 from brainbench.models.parameters import parameters_of
+from brainbench.resampling.folds import each_fold
 from tests.synthetic import make_dataset
 
 
 @pytest.fixture(params=BUILT_IN)
 def model(request):
-    return model_class(request.param)()
+    return estimator_class(request.param)()
 
 
 def predict(model, dataset, places=None):
-    folds = Resampling(repeats=2, folds=4).draw(dataset, places, model.given_seed())
-    probabilities = model.predict_folds(dataset, folds).probabilities
+    folds = Resampling(repeats=2, folds=4).draw(dataset, places, model.learner.given_seed())
+    probabilities = model.learner.predict_folds(dataset, folds).predictions.probabilities
     return folds, np.split(probabilities, folds.test_bounds[1:-1])
 
 
@@ -33,7 +33,7 @@ def test_is_a_scikit_learn_classifier(model):
 
 
 @pytest.mark.parametrize("missing", [0, 0.1])
-def test_both_doors_give_the_same_probabilities(model, missing):
+def test_the_learner_and_the_estimator_give_the_same_probabilities(model, missing):
     dataset = make_dataset(missing=missing)  # its classes are unsorted, and one is absent
     X, y = dataset.frame(), dataset.labels()
     folds, answers = predict(model, dataset, [(1, 2), (2, 3)])
@@ -42,8 +42,10 @@ def test_both_doors_give_the_same_probabilities(model, missing):
         if "random_state" in fitted.get_params():
             fitted.set_params(random_state=seed)
         fitted = pickle.loads(pickle.dumps(fitted.fit(X.iloc[train], y.iloc[train])))
-        assert tuple(fitted.classes_) == dataset.classes
-        np.testing.assert_array_equal(fitted.predict_proba(X.iloc[test]), expected)
+        assert fitted.classes_.tolist() == sorted(set(y))
+        present = expected[:, [dataset.classes.index(name) for name in fitted.classes_]]
+        shares = present / present.sum(axis=1, keepdims=True)
+        np.testing.assert_array_equal(fitted.predict_proba(X.iloc[test]), shares)
 
 
 @pytest.mark.parametrize("missing", [0, 0.1])
@@ -61,7 +63,7 @@ def test_nothing_is_learned_from_test_rows(model):
     X[others, 3:] = 0
     y[folds.test_rows] = 3
     tampered = dataclasses.replace(dataset, X=X, y=y)
-    answers = model.predict_folds(tampered, folds).probabilities
+    answers = model.learner.predict_folds(tampered, folds).predictions.probabilities
     np.testing.assert_array_equal(answers[:5], expected[:5])
 
 
@@ -106,8 +108,8 @@ def test_awkward_data_gets_probabilities(model, kind):
 
 def test_parameters_are_described_and_checked(model):
     dataset = make_dataset(20)
-    for name, parameter in parameters_of(type(model)).items():
+    for name, parameter in parameters_of(model.learner_class).items():
         assert parameter.description
         with pytest.raises(InputError, match=name):
             clone(model).set_params(**{name: "nonsense"}).fit(dataset.frame(), dataset.labels())
-    assert model.seconds_per_fold(dataset) > 0
+    assert model.learner.seconds_per_fold(dataset) > 0

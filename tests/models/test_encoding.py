@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from brainbench.errors import InputError
-from brainbench.models import BUILT_IN, NaiveBayes, indicators, model_class
+from brainbench.models import BUILT_IN, NaiveBayes, estimator_class, indicators
 from tests.synthetic import make_dataset
 
 
@@ -17,7 +17,7 @@ def test_the_form_of_a_table_changes_no_answer(name):
     frozen = X.copy()
     frozen.flags.writeable = False
     nullable = pd.DataFrame(X).astype("Int64")
-    model = model_class(name)()
+    model = estimator_class(name)()
     if "random_state" in model.get_params():
         model.set_params(random_state=0)
     expected = model.fit(X, y).predict_proba(X)
@@ -50,4 +50,4 @@ def test_too_many_indicators_are_refused(name, monkeypatch):
     monkeypatch.setattr(indicators, "MAX_EXPANDED_VALUES", 500)
     dataset = make_dataset()
     with pytest.raises(InputError, match="Drop 'word1'"):
-        model_class(name)().fit(dataset.frame(), dataset.labels())
+        estimator_class(name)().fit(dataset.frame(), dataset.labels())

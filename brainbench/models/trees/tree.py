@@ -180,7 +180,7 @@ def start_at_root(
 
 
 @kernel
-def answer(
+def predict(
     tree: Tree, laplace: bool, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray
 ) -> None:
     """Add each row's distribution to `probabilities`, which starts as zeros."""

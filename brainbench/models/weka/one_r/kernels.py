@@ -6,9 +6,10 @@ import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import inlined, inner, kernel
-from brainbench.models._batch import close_fold, open_fold
-from brainbench.models.learner import Folds, Predictions
-from brainbench.models.weka._tally import Bins, Tally, count_training_rows, split_bins
+from brainbench.models.batch import close_fold, open_fold
+from brainbench.models.learner import Batch
+from brainbench.models.weka.tally import Bins, Tally, count_training_rows, split_bins
+from brainbench.resampling.folds import Folds
 
 
 class Settings(NamedTuple):
@@ -114,7 +115,7 @@ def _offer(
 
 
 @kernel
-def learn(tally: Tally, rows: np.ndarray, settings: Settings) -> Rule:
+def fit(tally: Tally, rows: np.ndarray, settings: Settings) -> Rule:
     counts = count_training_rows(tally, rows)
     room = len(rows) // settings.min_bucket + 1
     for n_values in settings.levels:
@@ -130,7 +131,7 @@ def learn(tally: Tally, rows: np.ndarray, settings: Settings) -> Rule:
 
 
 @kernel
-def answer(rule: Rule, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray) -> None:
+def predict(rule: Rule, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray) -> None:
     """Mark each row's class in `probabilities`, which starts as zeros."""
     for position, row in enumerate(rows):
         value = X[row, rule.attribute]
@@ -145,12 +146,12 @@ def answer(rule: Rule, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarra
 
 @kernel
 def predict_folds(
-    tally: Tally, X: np.ndarray, settings: Settings, folds: Folds, results: Predictions
+    tally: Tally, X: np.ndarray, settings: Settings, folds: Folds, results: Batch
 ) -> None:
     started = cpu_seconds()
     for fold in range(len(folds.seeds)):
         train, test, probabilities = open_fold(folds, results, fold)
-        rule = learn(tally, train, settings)
+        rule = fit(tally, train, settings)
         fitted = cpu_seconds()
-        answer(rule, X, test, probabilities)
+        predict(rule, X, test, probabilities)
         started = close_fold(results, fold, started, fitted)

@@ -11,10 +11,11 @@ import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import inlined, inner, kernel
-from brainbench.models._batch import close_fold, open_fold
-from brainbench.models.learner import Folds, Predictions
-from brainbench.models.weka._normal import normal_cdf
-from brainbench.models.weka._tally import Bins, Tally, count_training_rows, split_bins
+from brainbench.models.batch import close_fold, open_fold
+from brainbench.models.learner import Batch
+from brainbench.models.weka.naive_bayes.normal import normal_cdf
+from brainbench.models.weka.tally import Bins, Tally, count_training_rows, split_bins
+from brainbench.resampling.folds import Folds
 
 DEFAULT_PRECISION = 0.01
 SMALLEST_DEVIATION = 1 / 6  # in steps
@@ -37,16 +38,16 @@ class Tables(NamedTuple):
     deviations: np.ndarray
 
 
-class Batch(NamedTuple):
+class Factors(NamedTuple):
     """One attribute of some rows, which may share the factors of a value."""
 
-    columns: np.ndarray  # each row's column of `factors`
+    columns: np.ndarray  # each row's column of `table`
     steps: np.ndarray  # each column's value
-    factors: np.ndarray  # classes × columns; the last column, for missing values, is 1
+    table: np.ndarray  # classes × columns; the last column, for missing values, is 1
 
 
 @inner
-def _learn_nominal(bins: Bins, chances: np.ndarray) -> None:
+def _fit_nominal(bins: Bins, chances: np.ndarray) -> None:
     for place, value in enumerate(bins.values):
         chances[bins.labels[place], int(value)] = bins.counts[place]
     n_classes, n_values = chances.shape
@@ -77,7 +78,7 @@ def _find_grid(bins: Bins, grid: np.void) -> None:
 
 
 @inner
-def _learn_numeric(bins: Bins, tables: Tables, attribute: int, sizes: np.ndarray) -> None:
+def _fit_numeric(bins: Bins, tables: Tables, attribute: int, sizes: np.ndarray) -> None:
     grid = tables.grids[attribute]
     _find_grid(bins, grid)
     precision, origin = grid["precision"], grid["origin"]
@@ -98,7 +99,7 @@ def _learn_numeric(bins: Bins, tables: Tables, attribute: int, sizes: np.ndarray
 
 
 @kernel
-def learn(tally: Tally, rows: np.ndarray, levels: np.ndarray, n_classes: int) -> Tables:
+def fit(tally: Tally, rows: np.ndarray, levels: np.ndarray, n_classes: int) -> Tables:
     counts = count_training_rows(tally, rows)
     width = len(levels)
     starts = np.zeros(width + 1, np.int64)
@@ -115,29 +116,29 @@ def learn(tally: Tally, rows: np.ndarray, levels: np.ndarray, n_classes: int) ->
     for attribute in range(width):
         bins = split_bins(tally, counts, attribute)[0]
         if levels[attribute]:
-            _learn_nominal(bins, chances[:, starts[attribute] : starts[attribute + 1]])
+            _fit_nominal(bins, chances[:, starts[attribute] : starts[attribute + 1]])
         else:
-            _learn_numeric(bins, tables, attribute, sizes)
+            _fit_numeric(bins, tables, attribute, sizes)
     return tables
 
 
 @kernel
-def new_batch(tables: Tables, n_rows: int) -> Batch:
+def new_factors(tables: Tables, n_rows: int) -> Factors:
     n_columns = 2 * n_rows + VECTOR
     for attribute in range(len(tables.means)):
         n_columns = max(n_columns, tables.starts[attribute + 1] - tables.starts[attribute])
     factors = np.empty((len(tables.prior), n_columns + VECTOR + 1))
     for label in range(len(factors)):
         factors[label, -1] = 1
-    return Batch(np.empty(n_rows, np.uint32), np.zeros(factors.shape[1]), factors)
+    return Factors(np.empty(n_rows, np.uint32), np.zeros(factors.shape[1]), factors)
 
 
 @kernel(_nrt=False)
 def find_factors(
-    tables: Tables, attribute: int, X: np.ndarray, rows: np.ndarray, batch: Batch
+    tables: Tables, attribute: int, X: np.ndarray, rows: np.ndarray, found: Factors
 ) -> None:
-    """Fill `batch`, so that `factors[label, columns[i]]` is the factor for `rows[i]`."""
-    columns, steps, factors = batch
+    """Fill `found`, so that `table[label, columns[i]]` is the factor for `rows[i]`."""
+    columns, steps, factors = found
     missing = factors.shape[1] - 1
     start, stop = tables.starts[attribute], tables.starts[attribute + 1]
     if stop > start:
@@ -171,12 +172,12 @@ def find_factors(
 
 
 @inner
-def _multiply(products: np.ndarray, batch: Batch, largest: np.ndarray) -> None:
+def _multiply(products: np.ndarray, found: Factors, largest: np.ndarray) -> None:
     """Multiply each row's products by its factors, and keep the largest within a safe range."""
     for label in range(len(products)):
-        of_class, factors = products[label], batch.factors[label]
+        of_class, factors = products[label], found.table[label]
         for position in range(len(largest)):
-            of_class[position] *= factors[batch.columns[position]]
+            of_class[position] *= factors[found.columns[position]]
         for position in range(len(largest)):
             product, top = of_class[position], largest[position]
             largest[position] = product if (product > top) | (label == 0) else top
@@ -191,9 +192,9 @@ def _multiply(products: np.ndarray, batch: Batch, largest: np.ndarray) -> None:
 
 
 @kernel
-def answer(tables: Tables, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray) -> None:
+def predict(tables: Tables, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray) -> None:
     n_classes, most_rows = len(tables.prior), min(len(rows), ROWS_AT_ONCE)
-    batch = new_batch(tables, most_rows)
+    found = new_factors(tables, most_rows)
     products, largest = np.empty((n_classes, most_rows)), np.empty(most_rows)
     for start in range(0, len(rows), ROWS_AT_ONCE):
         some = rows[start : start + ROWS_AT_ONCE]
@@ -201,8 +202,8 @@ def answer(tables: Tables, X: np.ndarray, rows: np.ndarray, probabilities: np.nd
             for position in range(len(some)):
                 products[label, position] = tables.prior[label]
         for attribute in range(X.shape[1]):
-            find_factors(tables, attribute, X, some, batch)
-            _multiply(products, batch, largest[: len(some)])
+            find_factors(tables, attribute, X, some, found)
+            _multiply(products, found, largest[: len(some)])
         for position in range(len(some)):
             total = 0.0
             for label in range(n_classes):
@@ -213,12 +214,12 @@ def answer(tables: Tables, X: np.ndarray, rows: np.ndarray, probabilities: np.nd
 
 @kernel
 def predict_folds(
-    tally: Tally, X: np.ndarray, levels: np.ndarray, folds: Folds, results: Predictions
+    tally: Tally, X: np.ndarray, levels: np.ndarray, folds: Folds, results: Batch
 ) -> None:
     started = cpu_seconds()
     for fold in range(len(folds.seeds)):
         train, test, probabilities = open_fold(folds, results, fold)
-        tables = learn(tally, train, levels, probabilities.shape[1])
+        tables = fit(tally, train, levels, probabilities.shape[1])
         fitted = cpu_seconds()
-        answer(tables, X, test, probabilities)
+        predict(tables, X, test, probabilities)
         started = close_fold(results, fold, started, fitted)

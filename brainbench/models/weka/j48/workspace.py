@@ -4,10 +4,10 @@ import numpy as np
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.columns import sorted_columns
-from brainbench.models.weka._j48_grow import Grower, Lists
-from brainbench.models.weka._j48_lists import HEADER
-from brainbench.models.weka._j48_split import CUT, OFFER, SIDES, Nominal, Numeric, find_crowding
-from brainbench.models.weka._j48_tree import CASE, NODE, Traffic, Tree, Weights
+from brainbench.models.trees.lists import HEADER
+from brainbench.models.trees.tree import CASE, NODE, Traffic, Tree, Weights
+from brainbench.models.weka.j48.grow import Grower, Lists
+from brainbench.models.weka.j48.split import CUT, OFFER, SIDES, Nominal, Numeric, find_crowding
 
 Room = dict[str, int]  # the sizes that may prove too small, by the name that `OutOfRoom` gives
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import inlined, inner
-from brainbench.models.weka._j48_tree import (
+from brainbench.models.trees.tree import (
     EPSILON,
     OutOfRoom,
     Traffic,
@@ -27,7 +27,7 @@ class Pruner(NamedTuple):
     confidence: float
     deviations: float  # the normal deviate that leaves `confidence` in the tail
     raise_subtrees: bool
-    has_gaps: np.ndarray  # by attribute: whether any value is missing
+    has_missing: np.ndarray  # by attribute: whether any value is missing
     trial: Weights  # the weights that a subtree would have if it were raised
 
 
@@ -115,7 +115,7 @@ def _settle(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) ->
     node, (counts, totals, _) = tree.nodes[at], tree.weights
     as_leaf = _leaf_errors(counts[at], totals[at], pruner.confidence, pruner.deviations)
     if node["branches"]:
-        node["plain"] = not pruner.has_gaps[node["attribute"]]
+        node["plain"] = not pruner.has_missing[node["attribute"]]
         as_tree, as_branch, heaviest, most = 0.0, np.inf, 0, 0.0
         for child in range(node["first_child"], node["first_child"] + node["branches"]):
             as_tree += tree.nodes[child]["errors"]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import inlined, inner, kernel
-from brainbench.models.weka._knn_exact import (
+from brainbench.models.weka.knn.exact import (
     HIGH,
     LOW,
     WIDTH,
@@ -21,7 +21,7 @@ from brainbench.models.weka._knn_exact import (
     set_query,
     squared_distance,
 )
-from brainbench.models.weka._knn_screen import (
+from brainbench.models.weka.knn.screen import (
     GROUP,
     Screen,
     aim_probes,
@@ -39,7 +39,7 @@ class Shortlists(NamedTuple):
     squares: np.ndarray  # rough, and ascending
     limits: np.ndarray  # by row: every row off its list is farther than this
     scale: np.ndarray  # of the whole dataset, by which these were measured
-    has_gaps: np.ndarray
+    has_missing: np.ndarray
 
 
 @kernel(_nrt=False)
@@ -85,7 +85,7 @@ def least_ratio(lists: Shortlists, scale: np.ndarray, nominal: np.ndarray) -> fl
     """
     shift = 0.0
     for attribute in range(len(nominal)):
-        if lists.has_gaps[attribute] and not nominal[attribute]:
+        if lists.has_missing[attribute] and not nominal[attribute]:
             raised = scale[LOW, attribute] - lists.scale[LOW, attribute]
             lowered = lists.scale[HIGH, attribute] - scale[HIGH, attribute]
             moved = max(raised, lowered) / lists.scale[WIDTH, attribute]

@@ -10,8 +10,8 @@ import numpy as np
 
 from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.models.columns import SortedColumns
-from brainbench.models.weka._j48_lists import END, HEADER, rank_of, row_of
-from brainbench.models.weka._j48_tree import EPSILON
+from brainbench.models.trees.lists import END, HEADER, rank_of, row_of
+from brainbench.models.trees.tree import EPSILON
 
 LN2 = math.log(2)
 SMALLEST_GAP = 1e-5  # no cut lies between closer values

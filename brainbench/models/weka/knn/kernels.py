@@ -1,4 +1,4 @@
-"""Kernels that answer the test rows of nearest neighbours."""
+"""The search for each test row's neighbours."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,9 @@ import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import inlined, kernel
-from brainbench.models._batch import close_fold, open_fold
-from brainbench.models.learner import Folds, Predictions
-from brainbench.models.weka._knn_exact import (
+from brainbench.models.batch import close_fold, open_fold
+from brainbench.models.learner import Batch
+from brainbench.models.weka.knn.exact import (
     Examples,
     Nearest,
     admit,
@@ -18,7 +18,7 @@ from brainbench.models.weka._knn_exact import (
     squared_distance,
     vote,
 )
-from brainbench.models.weka._knn_screen import (
+from brainbench.models.weka.knn.screen import (
     GROUP,
     Screen,
     aim_probes,
@@ -28,13 +28,14 @@ from brainbench.models.weka._knn_screen import (
     measure,
     reach,
 )
-from brainbench.models.weka._knn_shortlists import (
+from brainbench.models.weka.knn.shortlists import (
     Lookup,
     Shortlists,
     applies,
     least_ratio,
     look_up,
 )
+from brainbench.resampling.folds import Folds
 
 
 class Search(NamedTuple):
@@ -58,7 +59,7 @@ def _copy_scale(source: np.ndarray, copy: np.ndarray) -> None:
 def _search_all(
     search: Search, train: np.ndarray, scales: np.ndarray, waiting: np.ndarray, filled: np.ndarray
 ) -> None:
-    """Answer a group of queries, each with its own scale, at the places `waiting` of `filled`."""
+    """Predict a group of queries, each with its own scale, at the places `waiting` of `filled`."""
     examples, screen, nearest = search.examples, search.screen, search.nearest
     k, width = min(search.k, len(train)), len(examples.nominal)
     for slot in range(len(waiting)):
@@ -74,10 +75,10 @@ def _search_all(
 
 
 @kernel
-def answer(
+def predict(
     search: Search, train: np.ndarray, X: np.ndarray, test: np.ndarray, probabilities: np.ndarray
 ) -> None:
-    """Answer the rows `test` of `X`, in order. With shortlists, `X` must be the examples' own."""
+    """Predict the rows `test` of `X`, in order. With shortlists, `X` must be the examples' own."""
     examples, lists, nominal = search.examples, search.lists, search.examples.nominal
     scales = np.empty((GROUP + 1, *search.screen.scale.shape))
     scale, waiting, n_waiting = scales[GROUP], np.empty(GROUP, np.int64), 0
@@ -109,9 +110,9 @@ def answer(
 
 
 @kernel
-def predict_folds(search: Search, folds: Folds, results: Predictions) -> None:
+def predict_folds(search: Search, folds: Folds, results: Batch) -> None:
     started = cpu_seconds()
     for fold in range(len(folds.seeds)):
         train, test, probabilities = open_fold(folds, results, fold)
-        answer(search, train, search.examples.X, test, probabilities)
+        predict(search, train, search.examples.X, test, probabilities)
         started = close_fold(results, fold, started, started)

@@ -8,23 +8,24 @@ from typing import Any
 
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.polynomial import chebyshev
-from scipy.special import erfcx
 
 from brainbench.compiled.jit import kernel
 
 _PIVOT = 3.75
 _FARTHEST = 20.0  # erfc(20) is 5e-176, far below anything that naive Bayes can tell from 0
 _SQUARINGS = 10
-
-
-def _scaled_erfc(mapped: Any) -> Any:
-    """(1 + 2x)·exp(x²)·erfc(x), nearly flat when x from 0 to infinity is mapped to [-1, 1]."""
-    distance = _PIVOT * (1 + mapped) / (1 - mapped)
-    return (1 + 2 * distance) * erfcx(distance)
-
-
-_ERFC_TERMS = tuple(chebyshev.cheb2poly(chebyshev.chebinterpolate(_scaled_erfc, 21))[::-1].tolist())
+#: (1 + 2x)·exp(x²)·erfc(x) is nearly flat in (x - pivot) / (x + pivot). This polynomial, highest
+#: power first, meets it at 22 Chebyshev points.
+_ERFC_TERMS = (
+    -2.262161367318847e-09, 1.638810234990987e-08, 2.037731147455897e-08,
+    -2.0870489110662167e-07, -5.436182122635231e-08, 1.684565425173125e-06,
+    -9.748911741718813e-07, -1.1386844975773286e-05, 2.2384226047672033e-05,
+    5.16172646856913e-05, -0.0002901537352434671, 0.0002937251012517869,
+    0.0017556256716748805, -0.009746582129658713, 0.02836227746327696,
+    -0.058693398251581735, 0.09230432115496756, -0.10880393016448642,
+    0.08227673849042774, 0.003585415486052096, -0.14024059858555055,
+    1.2375126308378253,
+)  # fmt: skip
 _EXPM1_TERMS = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
 
 

@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from brainbench.compiled.jit import inlined, inner
 from brainbench.compiled.simd import at_most, fma, if_unequal, item, load, smaller, store, zeros
-from brainbench.models.weka._knn_exact import (
+from brainbench.models.weka.knn.exact import (
     HIGH,
     LOW,
     QUERY,
@@ -21,7 +21,7 @@ from brainbench.models.weka._knn_exact import (
 
 BLOCK = 64
 GROUP = 8  # queries that use each block while it is in the cache
-NUMBER, NUMBER_OR_GAP, ASKED_GAP, WORD = range(4)  # how an attribute's difference is found
+NUMBER, NUMBER_OR_MISSING, QUERY_MISSING, WORD = range(4)  # how an attribute's difference is found
 #: A query's gap to a tabled value is `slope * value + offset`; `cap` is its square if that is NaN.
 PROBE = np.dtype([("slope", "f4"), ("offset", "f4"), ("cap", "f4"), ("kind", "i4")])
 
@@ -29,7 +29,7 @@ PROBE = np.dtype([("slope", "f4"), ("offset", "f4"), ("cap", "f4"), ("kind", "i4
 class Screen(NamedTuple):
     table: np.ndarray  # blocks × attributes × `BLOCK` of scaled values
     scale: np.ndarray  # that of the table
-    has_gaps: np.ndarray  # by attribute, among the table's rows
+    has_missing: np.ndarray  # by attribute, among the table's rows
     padding: np.ndarray  # infinite in the last block's unused lanes
     probes: np.ndarray  # `GROUP` × attributes
     rough: np.ndarray  # `GROUP` × rows of squared distances
@@ -49,22 +49,22 @@ def reach(square: float, n_attributes: int) -> float:
 
 @inner
 def fill_table(screen: Screen, examples: Examples, rows: np.ndarray) -> None:
-    lows, widths, has_gaps = screen.scale[LOW], screen.scale[WIDTH], screen.has_gaps
-    for attribute in range(len(has_gaps)):
-        has_gaps[attribute] = False
+    lows, widths, has_missing = screen.scale[LOW], screen.scale[WIDTH], screen.has_missing
+    for attribute in range(len(has_missing)):
+        has_missing[attribute] = False
     for position, row in enumerate(rows):
         values, block, terms = examples.X[row], screen.table[position // BLOCK], examples.terms
         for attribute in range(len(values)):
             value = values[attribute]
             place = scaled(value * 0.5, lows[attribute], widths[attribute])
             terms[attribute] = value if examples.nominal[attribute] else place
-            has_gaps[attribute] |= np.isnan(value)
+            has_missing[attribute] |= np.isnan(value)
         for attribute in range(len(values)):
             block[attribute, position & (BLOCK - 1)] = terms[attribute]
     for lane in range(BLOCK):
         unused = lane > (len(rows) - 1) & (BLOCK - 1)
         screen.padding[lane] = np.inf if unused else 0
-        for attribute in range(len(has_gaps) if unused else 0):
+        for attribute in range(len(has_missing) if unused else 0):
             screen.table[(len(rows) - 1) // BLOCK, attribute, lane] = 0
 
 
@@ -80,9 +80,9 @@ def aim_probes(screen: Screen, slot: int, scale: np.ndarray, nominal: np.ndarray
         start = scaled(screen.scale[LOW, attribute], low, width)
         probe["slope"] = scaled(screen.scale[HIGH, attribute], low, width) - start
         if np.isnan(asked):
-            probe["kind"], probe["offset"] = ASKED_GAP, start
+            probe["kind"], probe["offset"] = QUERY_MISSING, start
         else:
-            probe["kind"] = NUMBER_OR_GAP if screen.has_gaps[attribute] else NUMBER
+            probe["kind"] = NUMBER_OR_MISSING if screen.has_missing[attribute] else NUMBER
             probe["offset"], probe["cap"] = start - asked, max(asked, 1 - asked) ** 2
 
 
@@ -104,7 +104,7 @@ def measure(screen: Screen, n_rows: int, n_queries: int) -> None:
                     total = fma(gaps, gaps, total)
                 elif probe["kind"] == WORD:
                     total = if_unequal(values, probe["offset"], total + 1, total)
-                elif probe["kind"] == NUMBER_OR_GAP:
+                elif probe["kind"] == NUMBER_OR_MISSING:
                     gaps = fma(values, probe["slope"], probe["offset"])
                     total = total + smaller(gaps * gaps, probe["cap"])
                 else:

@@ -1,4 +1,4 @@
-"""J48's kernels, put together: grow, collapse, prune, answer."""
+"""J48's kernels, put together: grow, collapse, prune, predict."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,12 @@ import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import kernel
-from brainbench.models._batch import close_fold, open_fold
-from brainbench.models.learner import Folds, Predictions
-from brainbench.models.weka._j48_grow import Grower, grow
-from brainbench.models.weka._j48_prune import Pruner, collapse, prune
-from brainbench.models.weka._j48_tree import Traffic, Tree, answer, start_at_root
+from brainbench.models.batch import close_fold, open_fold
+from brainbench.models.learner import Batch
+from brainbench.models.trees.tree import Traffic, Tree, predict, start_at_root
+from brainbench.models.weka.j48.grow import Grower, grow
+from brainbench.models.weka.j48.prune import Pruner, collapse, prune
+from brainbench.resampling.folds import Folds
 
 
 class Workspace(NamedTuple):
@@ -25,7 +26,7 @@ class Workspace(NamedTuple):
 
 
 @kernel
-def predict_folds(space: Workspace, folds: Folds, results: Predictions, done: np.ndarray) -> None:
+def predict_folds(space: Workspace, folds: Folds, results: Batch, done: np.ndarray) -> None:
     """Run the folds from `done[0]` on, counting it up. The last one's tree stays in `space`."""
     tree, traffic, visits, y = space.tree, space.traffic, space.visits, space.grower.numeric.labels
     started = cpu_seconds()
@@ -37,6 +38,6 @@ def predict_folds(space: Workspace, folds: Folds, results: Predictions, done: np
             start_at_root(tree, traffic.cases, y, train, visits[0])
             prune(space.pruner, tree, traffic, visits)
         fitted = cpu_seconds()
-        answer(tree, space.laplace, space.X, test, probabilities)
+        predict(tree, space.laplace, space.X, test, probabilities)
         started = close_fold(results, fold, started, fitted)
         done[0] += 1

@@ -6,17 +6,8 @@ import numpy as np
 
 from brainbench.compiled.jit import inlined, inner
 from brainbench.models.columns import SortedColumns
-from brainbench.models.weka._j48_lists import deal_lists, filter_lists, list_rows, room_for
-from brainbench.models.weka._j48_split import (
-    Node,
-    Nominal,
-    Numeric,
-    choose,
-    offer_cuts,
-    offer_values,
-    x_ln_x,
-)
-from brainbench.models.weka._j48_tree import (
+from brainbench.models.trees.lists import deal_lists, filter_lists, list_rows, room_for
+from brainbench.models.trees.tree import (
     EPSILON,
     OutOfRoom,
     Traffic,
@@ -24,6 +15,15 @@ from brainbench.models.weka._j48_tree import (
     arrive,
     divide,
     misclassified,
+)
+from brainbench.models.weka.j48.split import (
+    Node,
+    Nominal,
+    Numeric,
+    choose,
+    offer_cuts,
+    offer_values,
+    x_ln_x,
 )
 
 MOST_FILTERED = 3  # for more branches than this, one slower pass beats a quick one for each

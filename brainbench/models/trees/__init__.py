@@ -1,0 +1,1 @@
+"""What decision trees share: nodes, sorted lists of rows, routing and prediction."""

@@ -1,0 +1,1 @@
+"""C4.5 (Quinlan 1993), as Weka's `trees.J48`."""

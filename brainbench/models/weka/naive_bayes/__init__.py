@@ -1,0 +1,1 @@
+"""Naive Bayes (John and Langley 1995), as Weka's `bayes.NaiveBayes`."""

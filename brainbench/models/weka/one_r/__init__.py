@@ -1,0 +1,1 @@
+"""OneR (Holte 1993), as Weka's `rules.OneR`."""
