@@ -35,8 +35,8 @@ def command(
 ) -> None:
     """Fail if accuracy in the result folder PATH has dropped below a baseline."""
     from brainbench.report import diff
-    from brainbench.store import check
     from brainbench.store.folder import read_study
+    from brainbench.tables import check
 
     study = read_study(_only_result_folder(path))
     # An update is held to no baseline, which leaves only cells without a result to fail it.
@@ -62,7 +62,7 @@ def command(
 
 
 def _only_result_folder(path: Path) -> Path:
-    from brainbench.store.sources import find_sources
+    from brainbench.tables.sources import find_sources
 
     if path.is_file():
         raise InputError(f"{path} is a file. Name the result folder of a run.")

@@ -48,7 +48,7 @@ def command(
     from brainbench.report.folder import write_report
     from brainbench.report.formats.terminal import report_text
     from brainbench.report.text import printable
-    from brainbench.store.sources import find_sources
+    from brainbench.tables.sources import find_sources
 
     found = [source for path in paths for source in find_sources(path)]
     studies = [[source] for source in found] if len(paths) == 1 else [found]

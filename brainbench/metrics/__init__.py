@@ -1,6 +1,7 @@
 """The metrics of a fold: their names and directions here, their kernel in `scoring`."""
 
 from dataclasses import dataclass
+from math import inf
 
 
 @dataclass(frozen=True)
@@ -9,23 +10,24 @@ class Metric:
     title: str
     higher_is_better: bool
     decimals: int  # in tables
+    bounds: tuple[float, float] = (-inf, inf)  # of any possible score
 
 
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("accuracy", "Accuracy (%)", True, 2),
-        Metric("kappa", "Kappa", True, 3),
-        Metric("mae", "Mean absolute error", False, 3),
-        Metric("rmse", "Root mean squared error", False, 3),
-        Metric("rae", "Relative absolute error (%)", False, 2),
-        Metric("rrse", "Root relative squared error (%)", False, 2),
-        Metric("fit_seconds", "Training CPU time (s)", False, 5),
-        Metric("predict_seconds", "Testing CPU time (s)", False, 5),
-        Metric("balanced_accuracy", "Balanced accuracy (%)", True, 2),
-        Metric("macro_f1", "Macro F1", True, 3),
-        Metric("auc", "Weighted area under ROC", True, 3),
-        Metric("log_loss", "Log loss", False, 3),
+        Metric("accuracy", "Accuracy (%)", True, 2, (0, 100)),
+        Metric("kappa", "Kappa", True, 3, (-1, 1)),
+        Metric("mae", "Mean absolute error", False, 3, (0, 1)),
+        Metric("rmse", "Root mean squared error", False, 3, (0, 1)),
+        Metric("rae", "Relative absolute error (%)", False, 2, (0, inf)),
+        Metric("rrse", "Root relative squared error (%)", False, 2, (0, inf)),
+        Metric("fit_seconds", "Training CPU time (s)", False, 5, (0, inf)),
+        Metric("predict_seconds", "Testing CPU time (s)", False, 5, (0, inf)),
+        Metric("balanced_accuracy", "Balanced accuracy (%)", True, 2, (0, 100)),
+        Metric("macro_f1", "Macro F1", True, 3, (0, 1)),
+        Metric("auc", "Weighted area under ROC", True, 3, (0, 1)),
+        Metric("log_loss", "Log loss", False, 3, (0, inf)),
     )
 }
 

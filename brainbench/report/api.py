@@ -7,9 +7,9 @@ from typing import Literal, get_args
 from brainbench.errors import InputError, suggest
 from brainbench.report.comparison import Comparison, Settings, build_comparison
 from brainbench.stats.across import Procedure
-from brainbench.store.join import join
-from brainbench.store.sources import Source, read_source, wanted_metric
 from brainbench.store.study import MissingPolicy
+from brainbench.tables.join import join
+from brainbench.tables.sources import Source, read_source, wanted_metric
 
 
 def compare(

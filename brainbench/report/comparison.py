@@ -11,8 +11,8 @@ from brainbench.metrics import Metric
 from brainbench.report.marks import FoldComparison, compare_folds
 from brainbench.stats.across import Procedure, Tests, compare_models
 from brainbench.stats.means import Means
-from brainbench.store.results import CELL, Results
 from brainbench.store.study import MissingPolicy
+from brainbench.tables.results import CELL, Results
 
 TIMES = ["fit_seconds", "predict_seconds"]
 MOST_MODELS = 200  # every pair is tested and listed

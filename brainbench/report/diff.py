@@ -3,7 +3,7 @@
 from collections import Counter
 
 from brainbench.report.text import markdown, printable
-from brainbench.store.check import Finding, Rules
+from brainbench.tables.check import Finding, Rules
 
 _MOST_LINES = 20  # of each kind, in the terminal
 

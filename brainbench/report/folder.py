@@ -9,7 +9,7 @@ from brainbench.report.comparison import Comparison
 from brainbench.report.contents import gather
 from brainbench.report.formats import html, latex, markdown, record, spreadsheet
 from brainbench.report.score_tables import cells_frame
-from brainbench.store.weka_export import experimenter_arff
+from brainbench.tables.weka_export import experimenter_arff
 
 #: Lists what the last report wrote, so that the next can remove what is stale and nothing else.
 _LISTING = ".report-files"

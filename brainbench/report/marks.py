@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from brainbench.stats.resampled import corrected_t_tests
-from brainbench.store.results import PLACE, SIZES, Results
+from brainbench.tables.results import PLACE, SIZES, Results
 
 
 @dataclass(frozen=True)

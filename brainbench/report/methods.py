@@ -7,7 +7,7 @@ from brainbench.report.wording import count, listing
 from brainbench.stats.across import Tests
 from brainbench.stats.friedman import PERMUTATIONS
 from brainbench.stats.wilcoxon import EXACT_UP_TO
-from brainbench.store.results import Origin
+from brainbench.tables.results import Origin
 
 
 def methods(comparison: Comparison) -> str:

@@ -10,7 +10,7 @@ from brainbench.report.comparison import TIMES, Comparison, MetricComparison
 from brainbench.report.table import NO_NUMBER, Cell, Table, number, number_cell
 from brainbench.report.wording import count, describe_model, listing
 from brainbench.stats.means import tie_decimals
-from brainbench.store.results import CELL
+from brainbench.tables.results import CELL
 
 MARKS = {1: "v", 0: "", -1: "*"}
 _GAP_WORDS = {"unavailable": "missing"}

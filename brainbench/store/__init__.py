@@ -1,1 +1,1 @@
-"""Results at rest: the SQLite store, tables from elsewhere, the regression check."""
+"""Our own results at rest: the SQLite store and the folder around it."""

@@ -19,7 +19,7 @@ from brainbench.report.formats.latex import table_latex
 from brainbench.report.formats.terminal import report_text
 from brainbench.report.score_tables import metric_table
 from brainbench.report.text import latex, markdown, printable, shorten
-from brainbench.store.tables import read_means
+from brainbench.tables.tables import read_means
 from tests.report.made_up import make_study, with_gap, with_noise
 
 MODELS = ["a_b&c%$", "=1+1", "<script>x</script>", "_$x_$|*y* \\end{x}"]

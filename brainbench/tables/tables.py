@@ -9,12 +9,12 @@ import pandas as pd
 
 from brainbench.errors import InputError
 from brainbench.metrics import METRICS, Metric
-from brainbench.store import weka_import
 from brainbench.store.cells import unguard
-from brainbench.store.results import CELL, PLACE, SIZES, Origin, Results, absent_cells, rows_of
-from brainbench.store.score_text import is_prose, read_scores
-from brainbench.store.sheet import Sheet, read_sheet
 from brainbench.store.study import Gap
+from brainbench.tables import weka_import
+from brainbench.tables.results import CELL, PLACE, SIZES, Origin, Results, absent_cells, rows_of
+from brainbench.tables.score_text import is_prose, read_scores
+from brainbench.tables.sheet import Sheet, read_sheet
 
 _SPELLINGS = {
     "dataset": ("datasets", "data_set", "data_sets", "dataset_name", "task", "problem"),

@@ -8,8 +8,8 @@ import pandas as pd
 
 from brainbench.errors import InputError
 from brainbench.metrics import METRICS
-from brainbench.store.results import CELL, Results, absent_cells, rows_of
 from brainbench.store.study import Gap, StatsOptions
+from brainbench.tables.results import CELL, Results, absent_cells, rows_of
 
 _SHARES = ("accuracy", "balanced_accuracy")  # a table may give these as fractions
 

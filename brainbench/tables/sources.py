@@ -9,10 +9,10 @@ import pandas as pd
 from brainbench.errors import InputError, suggest
 from brainbench.metrics import METRICS, Metric
 from brainbench.store.folder import is_result_folder, read_study
-from brainbench.store.results import CELL, PLACE, SIZES, Results, study_results
-from brainbench.store.sheet import frame_sheet, read_sheet
 from brainbench.store.study import Study
-from brainbench.store.tables import table_results
+from brainbench.tables.results import CELL, PLACE, SIZES, Results, study_results
+from brainbench.tables.sheet import frame_sheet, read_sheet
+from brainbench.tables.tables import table_results
 
 Source: TypeAlias = str | os.PathLike[str] | Study | pd.DataFrame
 

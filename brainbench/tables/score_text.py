@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from brainbench.store.sheet import Sheet
+from brainbench.tables.sheet import Sheet
 
 _NO_RESULT = re.compile(
     r"(|[-–—?]+|#?n/?a|n\.a\.|nan|null|none|missing|failed|skipped|timeout|unfinished|undefined"

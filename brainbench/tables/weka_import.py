@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from brainbench.store.sheet import Sheet
-from brainbench.store.weka_export import WEKA_COLUMNS
+from brainbench.tables.sheet import Sheet
+from brainbench.tables.weka_export import WEKA_COLUMNS
 
 _OUR_NAMES = {weka: ours for ours, weka in WEKA_COLUMNS.items()} | {
     "Key_Dataset": "dataset",

@@ -14,8 +14,8 @@ import brainbench
 from brainbench.errors import InputError
 from brainbench.report.score_tables import metric_table
 from brainbench.report.significance_tables import significant_wins
-from brainbench.store.results import study_results
-from brainbench.store.weka_export import experimenter_arff
+from brainbench.tables.results import study_results
+from brainbench.tables.weka_export import experimenter_arff
 from tests.report.made_up import make_study, with_gap
 
 WEKA = Path(__file__).parent / "weka"

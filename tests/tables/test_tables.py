@@ -8,7 +8,7 @@ import pytest
 
 import brainbench
 from brainbench.errors import InputError
-from brainbench.store.tables import read_means
+from brainbench.tables.tables import read_means
 from tests.report.made_up import make_study
 
 PLAIN = "dataset,tree,net\niris,94.5,96\nGröße,70.25,68.5\n"

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 from brainbench.errors import InputError
 from brainbench.files import replacing
 from brainbench.store.cells import guard, unguard
-from brainbench.store.sheet import read_sheet
 from brainbench.store.study import Study
-from brainbench.store.tables import read_means
+from brainbench.tables.sheet import read_sheet
+from brainbench.tables.tables import read_means
 
 #: Points. It covers the rounding of a table with two decimals.
 DEFAULT_TOLERANCE = 0.01

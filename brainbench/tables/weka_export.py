@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from brainbench.errors import InputError
-from brainbench.store.results import SIZES, Results
+from brainbench.tables.results import SIZES, Results
 
 #: Our columns and the Experimenter's. It has no balanced accuracy or log loss.
 WEKA_COLUMNS = {

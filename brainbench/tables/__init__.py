@@ -1,0 +1,1 @@
+"""Results as tables: reading those from elsewhere, joining, the regression check."""
