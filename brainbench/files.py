@@ -2,9 +2,11 @@
 
 import math
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from brainbench.errors import InputError
 
@@ -20,6 +22,13 @@ def shipped_folder() -> Path:
     """The parent of `configs/` and `datasets/`: inside a wheel, or the checkout itself."""
     package = Path(__file__).parent
     return package / "shipped" if (package / "shipped").is_dir() else package.parent
+
+
+def file_name(name: str) -> str:
+    """Percent-encode what could leave the folder, and keep within file systems' limits."""
+    safe = quote(name, safe=" ()=,+")
+    safe = f"%2E{safe[1:]}" if safe.startswith(".") else safe
+    return safe if len(safe) <= 200 else f"{safe[:180]}-{zlib.crc32(name.encode()):08x}"
 
 
 def decode(raw: bytes, where: str) -> str:

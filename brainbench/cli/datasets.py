@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from brainbench.cli.layout import aligned, unavailable_lines
+from brainbench.cli.layout import unavailable_lines
 from brainbench.cli.options import data_dir_option, source_option
+from brainbench.report.formats.plain import columns_text
 from brainbench.report.text import printable
 
 if TYPE_CHECKING:
@@ -48,7 +49,8 @@ def command(config_name: str, fetch: bool, data_dir: Path | None, source: str | 
     with TerminalObserver() as observer:
         outcomes = load_each(config.datasets, options, fetch=fetch, progress=observer.loading)
         listings = sorted(map(_listing, outcomes))
-    _print_table([list(_HEADINGS), *(listing.cells for listing in listings)])
+    # One line a dataset however narrow the terminal, so that grep works and no address is cut.
+    click.echo(columns_text([_HEADINGS, *(each.cells for each in listings)], _NUMBER_COLUMNS))
     _print_notes(listings)
     problems = [(listing.name, listing.problem) for listing in listings if listing.problem]
     for line in unavailable_lines(problems):
@@ -76,14 +78,6 @@ def _listing(outcome: "Outcome") -> _Listing:
     cells = [printable(cell) for cell in (found.name, *numbers, target, cached, source)]
     family = origin.entry.family if origin.entry else None
     return _Listing(outcome.position, found.name, cells, notes, family, problem)
-
-
-def _print_table(rows: list[list[str]]) -> None:
-    """One line a dataset however narrow the terminal, so that grep works and no address is cut."""
-    columns = zip(*rows, strict=True)
-    padded = [aligned(cells, at in _NUMBER_COLUMNS) for at, cells in enumerate(columns)]
-    for row in zip(*padded, strict=True):
-        click.echo("  ".join(row).rstrip())
 
 
 def _print_notes(listings: list[_Listing]) -> None:

@@ -1,6 +1,5 @@
 """`brainbench explain`."""
 
-import re
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +8,7 @@ import click
 
 from brainbench.cli.options import data_dir_option, source_option
 from brainbench.errors import InputError, suggest
+from brainbench.files import file_name
 
 if TYPE_CHECKING:
     from brainbench.data.dataset import Dataset
@@ -72,7 +72,7 @@ def command(
     for note in dataset.notes:
         click.echo(printable(note), err=True)
     trained = _train(model, dataset, row)
-    stem = re.sub(r"[^\w-]+", "_", f"{name}-{dataset.name[:50]}" + (f"-row{row}" if row else ""))
+    stem = file_name(f"{name}-{dataset.name}") + (f"-row{row}" if row else "")
     renderer = Renderer(shutil.get_terminal_size().columns, full, out / stem)
     heading = f"What {name} learned from {trained:,} rows of {dataset.name}"
     click.echo(renderer.section(heading, model.explain()))

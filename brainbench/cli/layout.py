@@ -1,20 +1,11 @@
 """Plain text for the terminal."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-
-from rich.cells import cell_len
+from collections.abc import Iterable, Iterator
 
 from brainbench.report.wording import listing
 
 MOST_NAMES = 8  # in one sentence
-
-
-def aligned(cells: Sequence[str], right: bool) -> list[str]:
-    """A column's cells, padded to one width."""
-    width = max(map(cell_len, cells))
-    padded = [(" " * (width - cell_len(cell)), cell) for cell in cells]
-    return [space + cell if right else cell + space for space, cell in padded]
 
 
 def duration(seconds: float) -> str:

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from rich.cells import cell_len
 
-from brainbench.cli.layout import MOST_NAMES, aligned, duration, unavailable_lines
+from brainbench.cli.layout import MOST_NAMES, duration, unavailable_lines
 from brainbench.experiment.plan import Plan
 from brainbench.experiment.schedule import Work
+from brainbench.report.formats.plain import columns_text
 from brainbench.report.text import printable
 from brainbench.report.wording import count, listing
 from brainbench.store.study import Gap, Study
@@ -59,7 +59,7 @@ def print_rehearsal(plan: Plan, work: list[Work]) -> None:
 def print_study(study: Study, folder: Path) -> None:
     if study.datasets:
         click.echo("Accuracy (%), mean over folds\n")
-        click.echo("\n".join(_accuracy_table(study)))
+        click.echo(_accuracy_table(study) + "\n")
     for line in _gap_lines(study.gaps):
         click.echo(printable(line), err=True)
     if not study.scores.empty:
@@ -67,23 +67,15 @@ def print_study(study: Study, folder: Path) -> None:
         click.echo(f"For tests and tables: {printable(next_command)}", err=True)
 
 
-def _accuracy_table(study: Study) -> Iterator[str]:
+def _accuracy_table(study: Study) -> str:
     """On a terminal, models that do not fit its width go on in a table below."""
     means = study.scores.groupby(["dataset", "model"])["accuracy"].mean()
     texts = {cell: f"{mean:.2f}" for cell, mean in means.items()}
     texts |= {(gap.dataset, gap.model): gap.kind for gap in study.gaps}
-    datasets = [dataset.name for dataset in study.datasets]
-    names = aligned(["dataset", *map(printable, datasets)], right=False)
+    models = [model.name for model in study.models]
+    rows = [[each.name, *(texts[each.name, model] for model in models)] for each in study.datasets]
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    lines = names
-    for model in study.models:
-        cells = [printable(model.name), *(texts[name, model.name] for name in datasets)]
-        column = aligned(cells, right=True)
-        if lines is not names and cell_len(f"{lines[0]}  {column[0]}") > width:
-            yield from [*lines, ""]
-            lines = names
-        lines = [f"{line}  {cell}" for line, cell in zip(lines, column, strict=True)]
-    yield from [*lines, ""]
+    return columns_text([["dataset", *models], *rows], range(1, len(models) + 1), width)
 
 
 def _gap_lines(gaps: tuple[Gap, ...]) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import math
 import numbers
 import sys
-import textwrap
 import warnings
 from pathlib import Path
 
@@ -12,14 +11,13 @@ import click
 from brainbench.files import replacing
 from brainbench.models.explanation import Block, Outline, Pictures, Table
 from brainbench.report import table as report_table
-from brainbench.report.formats.terminal import table_text
+from brainbench.report.formats.plain import paragraph, table_text
 from brainbench.report.table import NO_NUMBER, Cell
 from brainbench.report.text import printable, shorten
 
 # Unless all is asked for, wide data would push everything else out of sight.
 MOST_ROWS, MOST_COLUMNS, MOST_LINES = 60, 22, 200
 _NARROWEST_TEXT = 30
-_WIDEST_PARAGRAPH = 100
 _PICTURE_INCHES = 0.8
 
 
@@ -31,7 +29,7 @@ class Renderer:
         self._saved = 0
 
     def section(self, heading: str, blocks: list[Block]) -> str:
-        title = click.style(self._paragraph(heading), bold=True, underline=True)
+        title = click.style(paragraph(heading, self._width), bold=True, underline=True)
         return "\n\n".join(filter(None, [title, *map(self._block, blocks)]))
 
     def _block(self, block: Block) -> str:
@@ -42,18 +40,14 @@ class Renderer:
                 return self._outline(block)
             case Pictures():
                 return self._pictures(block)
-        return self._paragraph(block)
-
-    def _paragraph(self, text: str) -> str:
-        width = min(self._width, _WIDEST_PARAGRAPH)
-        return textwrap.fill(printable(text), width, break_on_hyphens=False)
+        return paragraph(block, self._width)
 
     def _table(self, table: Table) -> str:
         most_rows, most_columns = (None, None) if self._full else (MOST_ROWS, MOST_COLUMNS)
         header = list(table.columns[:most_columns])
         rows = [row[:most_columns] for row in table.rows[:most_rows]]
         if not rows:
-            return self._paragraph(f"{table.title}: none.")
+            return paragraph(f"{table.title}: none.", self._width)
         columns = [self._cells(values) for values in zip(*rows, strict=True)]
         hidden = {"rows": len(table.rows) - len(rows), "columns": len(table.columns) - len(header)}
         # Where the columns go on in a second panel, an attribute's value goes with its name.
@@ -75,7 +69,7 @@ class Renderer:
     def _outline(self, outline: Outline) -> str:
         shown = outline.lines[: None if self._full else MOST_LINES]
         lines = ["|   " * depth + printable(text) for depth, text in shown]
-        title = click.style(self._paragraph(outline.title), bold=True)
+        title = click.style(paragraph(outline.title, self._width), bold=True)
         return "\n".join([title, *lines, *_left_out({"lines": len(outline.lines) - len(shown)})])
 
     def _pictures(self, pictures: Pictures) -> str:
@@ -83,7 +77,7 @@ class Renderer:
         suffix = f"-{self._saved}" if self._saved > 1 else ""
         path = self._stem.with_name(f"{self._stem.name}{suffix}.png")
         save_pictures(pictures, path)
-        return f"{self._paragraph(pictures.title + ':')}\n{printable(str(path))}"
+        return f"{paragraph(pictures.title + ':', self._width)}\n{printable(str(path))}"
 
 
 def _is_brief_text(cell: Cell) -> bool:

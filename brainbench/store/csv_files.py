@@ -1,16 +1,14 @@
 """The CSV files of a result folder. They are copies: the store can always make them again."""
 
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
 
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
-from brainbench.files import replacing
+from brainbench.files import file_name, replacing
 from brainbench.store.cells import guard
 from brainbench.store.database import Store
 from brainbench.store.manifest import Manifest
@@ -46,7 +44,7 @@ def write_predictions(
 ) -> None:
     """A file for each cell that has predictions; a cell without loses any outdated file."""
     for dataset, model, keys in manifest.cells:
-        path = folder / "predictions" / _file_name(dataset) / f"{_file_name(model)}.csv"
+        path = folder / "predictions" / file_name(dataset) / f"{file_name(model)}.csv"
         if not store.places(keys[0], with_predictions=True):
             if path.parent.is_dir():
                 path.unlink(missing_ok=True)
@@ -56,13 +54,6 @@ def write_predictions(
             for index, stored in enumerate(store.predictions(keys[0], manifest.repeats)):
                 table = _prediction_table(datasets[dataset], *stored)
                 table.to_csv(file, index=False, header=index == 0)
-
-
-def _file_name(name: str) -> str:
-    """Percent-encode what could leave the folder, and keep within file systems' limits."""
-    safe = quote(name, safe=" ()=,+")
-    safe = f"%2E{safe[1:]}" if safe.startswith(".") else safe
-    return safe if len(safe) <= 200 else f"{safe[:180]}-{zlib.crc32(name.encode()):08x}"
 
 
 def _prediction_table(

@@ -33,6 +33,11 @@ class ModelRecord:
     version: str
 
 
+def family_name(model: str) -> str:
+    """The name that a grid's models share: `knn` for `knn(k=3)`."""
+    return model.partition("(")[0]
+
+
 @dataclass(frozen=True)
 class Gap:
     """A cell without all its folds."""

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from brainbench.errors import InputError
 from brainbench.files import replacing
 from brainbench.store.cells import guard, unguard
-from brainbench.store.study import Study
+from brainbench.store.study import Study, family_name
 from brainbench.tables.sheet import read_sheet
 from brainbench.tables.tables import read_means
 
@@ -37,8 +37,7 @@ class Rules:
     two_sided: bool = False
 
     def tolerance_of(self, model: str) -> float:
-        grid = model.partition("(")[0]
-        return self.by_model.get(model, self.by_model.get(grid, self.tolerance))
+        return self.by_model.get(model, self.by_model.get(family_name(model), self.tolerance))
 
     def fails(self, kind: Kind) -> bool:
         return kind != "new" and (kind != "gained" or self.two_sided)
