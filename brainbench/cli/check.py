@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from brainbench.errors import InputError, suggest
+from brainbench.store.study import family_name
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -35,8 +36,8 @@ def command(
 ) -> None:
     """Fail if accuracy in the result folder PATH has dropped below a baseline."""
     from brainbench.report import diff
-    from brainbench.store import check
     from brainbench.store.folder import read_study
+    from brainbench.tables import check
 
     study = read_study(_only_result_folder(path))
     # An update is held to no baseline, which leaves only cells without a result to fail it.
@@ -62,7 +63,7 @@ def command(
 
 
 def _only_result_folder(path: Path) -> Path:
-    from brainbench.store.sources import find_sources
+    from brainbench.tables.sources import find_sources
 
     if path.is_file():
         raise InputError(f"{path} is a file. Name the result folder of a run.")
@@ -74,7 +75,7 @@ def _only_result_folder(path: Path) -> Path:
 
 def _parse_tolerances(given: Iterable[str], models: set[str]) -> dict[str, float]:
     """Points by model, with the empty name for all the others."""
-    names = sorted(models | {model.partition("(")[0] for model in models})
+    names = sorted(models | set(map(family_name, models)))
     tolerances = {}
     for text in given:
         model, _, points = text.rpartition("=")
