@@ -18,10 +18,10 @@ from brainbench.data.dataset import Dataset
 from brainbench.experiment.folds import Place, Resampling
 from brainbench.models import model_class
 from brainbench.models.indicators import expand
-from brainbench.models.learner import each_fold
-from brainbench.models.weka import _svm
-from brainbench.models.weka._svm_kernel import KINDS
-from brainbench.models.weka.support_vectors import SupportVectorClassifier
+from brainbench.models.support_vectors import machines
+from brainbench.models.support_vectors.kernels import KINDS
+from brainbench.models.support_vectors.learner import SupportVectorLearner
+from brainbench.resampling.folds import each_fold
 
 LINE = "{:<40} {:<5} {:>13} {:>9} {:>9} {:>7} {:>8}  {}"
 
@@ -34,7 +34,7 @@ class PeerRun(NamedTuple):
 
 
 def run_peer(
-    model: SupportVectorClassifier, dataset: Dataset, places: list[Place], cap: float
+    model: SupportVectorLearner, dataset: Dataset, places: list[Place], cap: float
 ) -> PeerRun:
     """SVC on one fold after another, until `cap` seconds are used."""
     expanded = expand(dataset.X, dataset.levels)
@@ -43,18 +43,18 @@ def run_peer(
     for train, test, seed in each_fold(Resampling().draw(dataset, places)):
         if seconds >= cap:
             break
-        learned = model.learn(dataset, train, seed)
-        fill, low, high, function = learned.preparation
-        points = _svm.prepare(expanded, fill, low, high)
+        fitted = model.fit(dataset, train, seed)
+        fill, low, high, function = fitted.preparation
+        points = machines.prepare(expanded, fill, low, high)
         # SVC gives a tie to the lowest label, so the labels follow the model's order for ties.
-        classes = learned.machines.classes
+        classes = fitted.machines.classes
         classes = classes if model.ranks_by_appearance else classes[::-1]
         labels = (dataset.y[train, None] == classes).argmax(axis=1)
         peer = SVC(kernel=KINDS[function.kind], gamma=function.gamma)
         started = time.process_time()
         theirs = peer.fit(points[train], labels).predict(points[test]) if len(classes) > 1 else 0
         seconds += time.process_time() - started
-        ours = model.answer(learned, dataset.X[test]).argmax(axis=1)
+        ours = model.answer(fitted, dataset.X[test]).argmax(axis=1)
         same += int((classes[theirs] == ours).sum())
         compared += len(test)
         folds += 1

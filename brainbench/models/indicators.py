@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from brainbench.data.dataset import Attribute, Dataset
-from brainbench.errors import InputError
 
 MAX_EXPANDED_VALUES = 2**28  # rows × columns, once nominal attributes are indicators
 
@@ -16,21 +15,21 @@ def indicator_bounds(levels: np.ndarray) -> np.ndarray:
 
 
 def count_columns(dataset: Dataset) -> int:
-    """How many columns `expand` makes. So many that they would fill the memory are refused."""
-    rows, columns = len(dataset.y), int(indicator_bounds(dataset.levels)[-1])
-    if columns > len(dataset.levels) and rows * columns > MAX_EXPANDED_VALUES:
-        widest = dataset.attributes[int(dataset.levels.argmax())].name
-        raise InputError(
-            f"this model needs a column for each nominal value, and {rows:,} rows × {columns:,} "
-            f"columns is over its limit of {MAX_EXPANDED_VALUES:,} values. "
-            f"Drop {widest!r}, which has {dataset.levels.max():,} values."
-        )
-    return columns
+    """How many columns `expand` makes."""
+    return int(indicator_bounds(dataset.levels)[-1])
 
 
-def expand_dataset(dataset: Dataset) -> np.ndarray:
-    count_columns(dataset)
-    return expand(dataset.X, dataset.levels)
+def too_many_indicators(dataset: Dataset) -> str | None:
+    """The reason to decline a dataset whose indicators would fill the memory."""
+    rows, columns = len(dataset.y), count_columns(dataset)
+    if columns == len(dataset.levels) or rows * columns <= MAX_EXPANDED_VALUES:
+        return None
+    widest = dataset.attributes[int(dataset.levels.argmax())].name
+    return (
+        f"this model needs a column for each nominal value, and {rows:,} rows × {columns:,} "
+        f"columns is over its limit of {MAX_EXPANDED_VALUES:,} values. "
+        f"Drop {widest!r}, which has {dataset.levels.max():,} values."
+    )
 
 
 def expand(X: np.ndarray, levels: np.ndarray) -> np.ndarray:

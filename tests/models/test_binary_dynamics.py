@@ -14,7 +14,7 @@ from brainbench.experiment.folds import Resampling
 from brainbench.metrics.scoring import score_folds
 from brainbench.models import BinaryDynamics
 from brainbench.models.brain.binary_system import BinarySystem
-from brainbench.models.learner import each_fold
+from brainbench.resampling.folds import each_fold
 from tests.synthetic import make_dataset
 
 
@@ -198,7 +198,7 @@ def test_agrees_with_the_naive_twin(shape, params):
     dataset = make_dataset(**shape)
     folds = Resampling(repeats=1, folds=2).draw(dataset)
     expected = [naive_answers(dataset, *split[:2], **params) for split in each_fold(folds)]
-    ours = BinaryDynamics(**params).predict_folds(dataset, folds).probabilities
+    ours = BinaryDynamics(**params).learner.predict_folds(dataset, folds).predictions.probabilities
     np.testing.assert_allclose(ours, np.concatenate(expected), atol=1e-12)
 
 
@@ -212,11 +212,13 @@ def test_the_fitted_system_gives_the_models_answers():
     np.testing.assert_allclose(answers * matches.sum(axis=1, keepdims=True), matches)
 
 
-def test_a_rejected_row_is_unclassified_at_both_doors():
+def test_a_rejected_row_is_unclassified_for_learner_and_estimator():
     dataset = make_dataset(classes=4)
     X, y, model = dataset.frame(), dataset.labels(), BinaryDynamics(reject=True)
     folds = Resampling().draw(dataset, [(1, 1)])
-    scored = score_folds(model.predict_folds(dataset, folds).probabilities, dataset.y, folds)
+    scored = score_folds(
+        model.learner.predict_folds(dataset, folds).predictions.probabilities, dataset.y, folds
+    )
     unclassified = scored.confusion[scored.confusion[:, 1] < 0, 2].sum()
     model.fit(X.iloc[folds.train_rows], y.iloc[folds.train_rows])
     X, y = X.iloc[folds.test_rows], y.iloc[folds.test_rows]

@@ -4,8 +4,8 @@ import pytest
 from sklearn.metrics import log_loss
 
 from brainbench.models import BoostedRecallNetwork
-from brainbench.models.brain.boosted_recall_network import _dealt
-from brainbench.models.brain.recall._boosting_bins import find_bins, make_bins
+from brainbench.models.brain.boosted_recall_network.bins import find_bins, make_bins
+from brainbench.models.brain.boosted_recall_network.learner import _dealt
 from brainbench.models.columns import sorted_columns
 from tests.models import naive_recall
 from tests.synthetic import make_dataset
@@ -15,22 +15,24 @@ from tests.synthetic import make_dataset
 def test_votes_are_the_newton_steps_of_a_naive_booster(classes):
     dataset = make_dataset(150, classes=classes)
     rows = np.arange(150, dtype=np.int32)
-    model = BoostedRecallNetwork(max_steps=30, learning_rate=0.4, ridge=2)
-    learned, rows = model.learn(dataset, rows, 7), _dealt(rows, dataset.y, 7)
-    bins = (dataset.X[rows, :, None] >= learned.cuts).sum(axis=2)
+    model = BoostedRecallNetwork(max_steps=30, learning_rate=0.4, ridge=2).learner
+    fitted, rows = model.fit(dataset, rows, 7), _dealt(rows, dataset.y, 7)
+    bins = (dataset.X[rows, :, None] >= fitted.cuts).sum(axis=2)
 
     def nodes(attribute, scale, offset, _):
         found = 1 + (bins[:, attribute] * scale + offset) // 256
         return np.where(np.isnan(dataset.X[rows, attribute]), 0, found)
 
-    edges = [(nodes(*a) * b[3] + nodes(*b), a[3] * b[3]) for a, b in learned.steps.layers]
-    prior = np.exp(learned.log_prior)
+    edges = [(nodes(*a) * b[3] + nodes(*b), a[3] * b[3]) for a, b in fitted.steps.layers]
+    prior = np.exp(fitted.log_prior)
     votes = list(naive_recall.boosted_votes(edges, dataset.y[rows], prior, 0.4, 2))
     assert len(votes) >= 20
-    np.testing.assert_allclose(learned.steps.votes, np.concatenate(votes), atol=1e-4)
+    np.testing.assert_allclose(fitted.steps.votes, np.concatenate(votes), atol=1e-4)
     odds = prior * np.exp(sum(step[taken] for step, (taken, _) in zip(votes, edges, strict=True)))
     expected = odds / odds.sum(axis=1, keepdims=True)
-    np.testing.assert_allclose(model.answer(learned, dataset.X[rows]), expected, atol=1e-4)
+    np.testing.assert_allclose(
+        model.predict(fitted, dataset.X[rows]).probabilities, expected, atol=1e-4
+    )
 
 
 def test_training_and_test_rows_are_binned_alike():

@@ -6,28 +6,29 @@ import pytest
 from sklearn.datasets import load_digits, load_wine
 
 from brainbench.errors import InputError
-from brainbench.models.brain.implicit import completion
-from brainbench.models.brain.implicit.completion import Completer, Teacher
-from brainbench.models.brain.implicit.signals import ImageSignal, TableSignal
-from brainbench.models.brain.implicit_memory import TABLES, ImplicitMemory
+from brainbench.models import ImplicitMemory
+from brainbench.models.brain.implicit_memory import completion
+from brainbench.models.brain.implicit_memory.completion import Completer, Trainer
+from brainbench.models.brain.implicit_memory.learner import TABLES
+from brainbench.models.brain.implicit_memory.signals import ImageSignal, TableSignal
 from tests.models import naive_completion as naive
 from tests.synthetic import make_dataset
 
 
 @pytest.fixture(params=["table", "image"])
 def case(request):
-    """A teacher whose one step sees all 32 rows under all its masks."""
+    """A trainer whose one step sees all 32 rows under all its masks."""
     generator = np.random.default_rng(0)
     dataset = make_dataset(rows=32, numeric=6, nominal=3 if request.param == "table" else 0)
     signal = ImageSignal((2, 3), blur=0, shift=0)
     if request.param == "table":
-        signal = TableSignal.learn(dataset.X, dataset.levels, 0.3)
+        signal = TableSignal.fit(dataset.X, dataset.levels, 0.3)
     recipe = TABLES._replace(steps=1, base_steps=1, passes=2, fidelity=0.2)
     masks = signal.draw_masks(2, generator)
-    teacher, rows = Teacher(signal, recipe, masks, generator), signal.encode(dataset.X)
+    trainer, rows = Trainer(signal, recipe, masks, generator), signal.encode(dataset.X)
     routings = generator.uniform(0.5, 1.5, (3, signal.width + 128)).astype(np.float32)
-    completer = Completer(teacher.base(rows), routings, masks, signal.by_angle)
-    return teacher, completer, rows, dataset.y.astype(np.int64)
+    completer = Completer(trainer.base(rows), routings, masks, signal.by_angle)
+    return trainer, completer, rows, dataset.y.astype(np.int64)
 
 
 @pytest.fixture
@@ -58,8 +59,8 @@ def test_distances_and_completions_agree_with_plain_matrices(case):
 
 
 def test_the_routing_gradient_is_the_slope_of_the_loss(case, optimisers):
-    teacher, (network, earlier, masks, by_angle), rows, labels = case
-    teacher.routing(network, earlier, rows, labels)
+    trainer, (network, earlier, masks, by_angle), rows, labels = case
+    trainer.routing(network, earlier, rows, labels)
     gradient = optimisers[-1].mean[: earlier.size + 1] * 10
 
     def loss(values):
@@ -74,8 +75,8 @@ def test_the_routing_gradient_is_the_slope_of_the_loss(case, optimisers):
 
 
 def test_the_base_gradient_is_the_slope_of_the_distance(case, optimisers):
-    teacher, (_, routings, masks, by_angle), rows, _ = case
-    Teacher(teacher.signal, teacher.recipe, masks[:1], teacher.generator).base(rows)
+    trainer, (_, routings, masks, by_angle), rows, _ = case
+    Trainer(trainer.signal, trainer.recipe, masks[:1], trainer.generator).base(rows)
     adam, plain = optimisers[-1], np.ones_like(routings[:1])
 
     def loss(values):
@@ -134,7 +135,7 @@ def test_image_masks_are_the_papers_rectangles():
 
 def test_table_masks_hide_whole_attributes():
     dataset = make_dataset(numeric=8, nominal=2)  # the last attribute has three indicators
-    signal = TableSignal.learn(dataset.X, dataset.levels, 0.3)
+    signal = TableSignal.fit(dataset.X, dataset.levels, 0.3)
     masks = signal.draw_masks(30, np.random.default_rng(0))
     assert set(masks[:, -3:].sum(axis=1)) == {0, 3}
     assert set(masks[:, :10].sum(axis=1)) == {3}
@@ -143,7 +144,7 @@ def test_table_masks_hide_whole_attributes():
 def test_rare_values_of_a_nominal_attribute_share_a_column():
     X = pd.DataFrame({"word": ["a", "b"] * 100 + [f"rare{number}" for number in range(500)]})
     model = ImplicitMemory(random_state=0).fit(X.assign(other=[0, 1] * 350), [0, 1] * 350)
-    assert model.learned_.signal.width == 33
+    assert model.fitted_.signal.width == 33
 
 
 @pytest.mark.parametrize("shape", [None, (2, 2)])
@@ -152,7 +153,7 @@ def test_a_row_with_nothing_known_gets_the_prior(shape):
     X[0], X[1], X[2, 0] = 0, X[1] * 1e300, np.nan
     model = ImplicitMemory(image_shape=shape, steps=5).fit(X, [0] * 30 + [1] * 10)
     assert model.predict_proba([[np.nan] * 4]).tolist() == [[0.75, 0.25]]
-    assert np.isfinite(model.learned_.completer.routings).all()
+    assert np.isfinite(model.fitted_.completer.routings).all()
 
 
 def test_a_shape_that_does_not_fit_the_data_is_refused():

@@ -6,9 +6,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from brainbench.errors import InputError
-from brainbench.models.brain.mesh import Mesh
-from brainbench.models.brain.mesh_regressor import MeshRegressor
-from brainbench.models.brain.pixel_subnets import PixelSubnets
+from brainbench.models.brain.mesh.estimator import Mesh
+from brainbench.models.brain.mesh.pixel_subnets import PixelSubnets
+from brainbench.models.brain.mesh.regressor import MeshRegressor
 from tests.models import naive_mesh
 from tests.synthetic import make_dataset
 
@@ -82,7 +82,9 @@ def test_classes_agree_with_a_scan_of_the_rows(votes, depth):
     dataset = mixed_data(depth)
     X, y, nominal = dataset.X[:90], dataset.y[:90], dataset.levels > 0
     mesh = Mesh(votes, depth)
-    found = mesh.answer(mesh.learn(dataset, np.arange(90), 0), dataset.X[85:])
+    found = mesh.learner.predict(
+        mesh.learner.fit(dataset, np.arange(90), 0), dataset.X[85:]
+    ).probabilities
     expected = [
         naive_mesh.probabilities(X, y, nominal, 4, query, votes, depth) for query in dataset.X[85:]
     ]

@@ -10,8 +10,8 @@ from brainbench.experiment.folds import Resampling
 from brainbench.metrics import SCORES
 from brainbench.metrics.scoring import score_folds
 from brainbench.models import MLP
-from brainbench.models.learner import each_fold
 from brainbench.models.neural.network import layer_sizes
+from brainbench.resampling.folds import each_fold
 from tests.models import naive_mlp
 from tests.synthetic import make_dataset
 
@@ -37,21 +37,27 @@ CELLS = dict(iter(WEKA.groupby(["dataset", "options"])))
 @pytest.mark.parametrize(("name", "options"), CELLS)
 def test_each_fold_is_wekas(name, options):
     dataset, model = load_dataset(DATASETS / f"{name}.arff"), MLP(**OPTIONS[options])
-    folds = Resampling(repeats=1).draw(dataset, seed=model.given_seed())
-    scored = score_folds(model.predict_folds(dataset, folds).probabilities, dataset.y, folds)
+    folds = Resampling(repeats=1).draw(dataset, seed=model.learner.given_seed())
+    scored = score_folds(
+        model.learner.predict_folds(dataset, folds).predictions.probabilities, dataset.y, folds
+    )
     for metric in ("accuracy", "mae", "rmse"):
         ours = scored.scores[:, SCORES.index(metric)]
         np.testing.assert_allclose(ours, CELLS[name, options][metric], atol=5e-4)
 
 
 @pytest.mark.parametrize(("numeric", "nominal"), [(3, 2), (20, 4), (0, 50), (150, 0)])
-def test_both_doors_give_the_naive_twins_probabilities(numeric, nominal):
+def test_learner_and_estimator_give_the_naive_twins_probabilities(numeric, nominal):
     dataset, model = make_dataset(200, numeric, nominal, missing=0.02), MLP(epochs=3)
     folds = Resampling(repeats=1, folds=7).draw(dataset, seed=0)
-    answers = np.split(model.predict_folds(dataset, folds).probabilities, folds.test_bounds[1:-1])
+    answers = np.split(
+        model.learner.predict_folds(dataset, folds).predictions.probabilities,
+        folds.test_bounds[1:-1],
+    )
     train, test, _ = next(each_fold(folds))
     model.fit(dataset.frame().iloc[train], dataset.labels().iloc[train])
-    np.testing.assert_array_equal(model.predict_proba(dataset.frame().iloc[test]), answers[0])
+    found = model.learner.predict(model.fitted_, dataset.X[test]).probabilities
+    np.testing.assert_array_equal(found, answers[0])
 
     inputs, targets = naive_mlp.inputs_of(dataset, train), np.eye(4)[dataset.y[train]]
     layers = naive_mlp.train(
@@ -83,7 +89,7 @@ def test_a_net_that_would_fill_the_memory_is_refused():
 def test_a_row_that_silences_every_output_gets_the_prior():
     X, y = [[0, 0], [0, 0], [0, 1], [1, 0], [1, 0], [1, 0], [1, 0]], [0, 0, 1, 2, 2, 2, 2]
     model = MLP(hidden_layers=0).fit(X, y)
-    model.learned_.nets.weights[:3] = -100  # the output biases
+    model.fitted_.nets.weights[:3] = -100  # the output biases
     np.testing.assert_allclose(model.predict_proba([[0, 0]]), [[0.3, 0.2, 0.5]])
 
 

@@ -23,7 +23,7 @@ def numbers(inputs, classes=2):
 )
 def test_each_input_goes_to_exactly_one_module(inputs, asked, expected):
     model = ModularNetwork(modules=asked, epochs=1, random_state=0).fit(*numbers(inputs))
-    groups = model.learned_.nets.modules.groups
+    groups = model.fitted_.nets.modules.groups
     assert len(groups) == expected
     assert sorted(groups[groups >= 0]) == list(range(inputs))
     assert np.ptp((groups >= 0).sum(axis=1)) <= 1
@@ -31,7 +31,7 @@ def test_each_input_goes_to_exactly_one_module(inputs, asked, expected):
 
 def test_the_deal_follows_the_seed():
     first, again, other = (
-        ModularNetwork(epochs=1, random_state=seed).fit(*numbers(30)).learned_.nets.modules.groups
+        ModularNetwork(epochs=1, random_state=seed).fit(*numbers(30)).fitted_.nets.modules.groups
         for seed in (1, 1, 2)
     )
     assert np.array_equal(first, again)
@@ -40,7 +40,7 @@ def test_the_deal_follows_the_seed():
 
 @pytest.mark.parametrize(("classes", "bits"), [(1, 1), (2, 1), (4, 2), (5, 3), (105, 7)])
 def test_modules_answer_in_binary_code(classes, bits):
-    codes = ModularNetwork(epochs=1).fit(*numbers(4, classes)).learned_.nets.codes
+    codes = ModularNetwork(epochs=1).fit(*numbers(4, classes)).fitted_.nets.codes
     assert [int("".join(map(str, code)), 2) for code in codes.astype(int)] == list(range(classes))
     assert codes.shape[1] == bits
 
@@ -68,7 +68,8 @@ def test_it_is_two_stages_of_plain_backpropagation(coding, codes):
     layers = naive_mlp.train(evidence, np.eye(4)[dataset.y], hidden, 3, rates, 0.2)
     outputs = naive_mlp.activations(layers, evidence)[-1]
     expected = outputs / outputs.sum(axis=1, keepdims=True)
-    np.testing.assert_allclose(model.predict_proba(dataset.frame()), expected, atol=1e-5)
+    found = model.learner.predict(model.fitted_, dataset.X).probabilities
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_it_cannot_learn_parity_which_one_net_can():

@@ -7,11 +7,11 @@ from scipy.special import expit
 from brainbench.compiled import simd
 from brainbench.compiled.jit import kernel
 from brainbench.models.neural import narrow
-from brainbench.models.neural._basics import Schedule
-from brainbench.models.neural._lanes import logistic
+from brainbench.models.neural.basics import Schedule
 from brainbench.models.neural.first_layer import ByRow, Dense, Sparse, cheapest_form
-from brainbench.models.neural.lesson import Lesson, count_weights
 from brainbench.models.neural.network import Example, Trainer
+from brainbench.models.neural.vectors import logistic
+from brainbench.models.neural.weights import Run, count_weights
 from tests.models import naive_mlp
 
 #: The rows, the layers, and the form that the first one gets (None for a net in a lane).
@@ -89,7 +89,7 @@ def test_the_vector_logistic_is_as_exact_as_float32_allows():
 def test_a_small_net_has_the_same_bits_in_a_lane_as_alone(sizes):
     inputs, labels, _ = make_example(50, sizes, None)
     start = np.random.default_rng(1).normal(0, 0.1, count_weights(np.array(sizes)))
-    alone, in_lane = (Lesson(inputs, labels, start.astype(np.float32)) for _ in range(2))
+    alone, in_lane = (Run(inputs, labels, start.astype(np.float32)) for _ in range(2))
     task = np.array(sizes), np.eye(sizes[-1], dtype=bool), Schedule(0.7, 0.6, 300, False)
     narrow.train_alone(alone, *task)
     narrow.train_in_lanes([in_lane], *task)

@@ -5,8 +5,8 @@ from sklearn.model_selection import cross_val_score
 
 from brainbench.experiment.folds import Resampling
 from brainbench.models import RecallNetwork
-from brainbench.models.brain.recall import _recall_nodes, _recall_sort
-from brainbench.models.learner import each_fold
+from brainbench.models.brain.recall_network import nodes, quicksort
+from brainbench.resampling.folds import each_fold
 from tests.models import naive_recall
 from tests.synthetic import make_dataset
 
@@ -59,11 +59,11 @@ def test_a_row_without_a_vote_gets_the_prior():
 
 
 def sorted_rows(keys):
-    sorter = _recall_sort.new_sorter(len(keys))
+    sorter = quicksort.new_sorter(len(keys))
     sorter.items[:] |= keys << 32
     sorter.starts[: keys.max() + 2] = [0, *np.bincount(keys).cumsum()]
-    _recall_sort.sort(sorter, int(keys.max()) + 1)
-    return (sorter.items & _recall_sort.ROW_BITS).tolist()
+    quicksort.sort(sorter, int(keys.max()) + 1)
+    return (sorter.items & quicksort.ROW_BITS).tolist()
 
 
 @pytest.mark.parametrize("values", [1, 2, 5, 40, 2000])
@@ -84,7 +84,7 @@ def test_an_organ_pipe_is_sorted():
 def test_nodes_are_rounded_on_their_exact_value():
     halves = (np.arange(-2000, 2000) * 37 + 0.5) / 1e5
     for value in (*halves, 0.015625, -0.015625, 1e300, 1e-300):
-        assert _recall_nodes.round_node(value) == naive_recall.rounded(value)
+        assert nodes.round_node(value) == naive_recall.rounded(value)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,9 @@ def test_agrees_with_the_naive_network(shape, params):
     dataset = make_dataset(*shape)
     folds = Resampling(repeats=1, folds=3).draw(dataset)
     expected = [naive_recall.recall(dataset, *fold[:2], **params) for fold in each_fold(folds)]
-    answers = RecallNetwork(**params).predict_folds(dataset, folds).probabilities
+    answers = (
+        RecallNetwork(**params).learner.predict_folds(dataset, folds).predictions.probabilities
+    )
     np.testing.assert_allclose(answers, np.concatenate(expected), atol=1e-11)
 
 

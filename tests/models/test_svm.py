@@ -13,10 +13,10 @@ from sklearn.svm import SVC
 from brainbench.errors import InputError
 from brainbench.experiment.folds import Resampling
 from brainbench.models import SMO, SVM
-from brainbench.models.indicators import expand_dataset
-from brainbench.models.learner import each_fold
-from brainbench.models.weka import _svm_kernel, support_vectors
-from brainbench.models.weka._svm_solver import WHOLE, cache_size
+from brainbench.models.indicators import expand
+from brainbench.models.support_vectors import kernels, learner
+from brainbench.models.support_vectors.solver import WHOLE, cache_size
+from brainbench.resampling.folds import each_fold
 from tests.synthetic import make_dataset
 
 
@@ -58,7 +58,9 @@ def libsvm_predictions(dataset, train, test, scale=False, **params):
 def test_predicts_as_libsvm(rows, params):
     dataset = make_dataset(rows, numeric=2, nominal=3, classes=2 if rows > WHOLE else 4)
     folds = Resampling(repeats=1, folds=4).draw(dataset, [(1, 1)])
-    ours = SVM(**params).predict_folds(dataset, folds).probabilities.argmax(axis=1)
+    ours = (
+        SVM(**params).learner.predict_folds(dataset, folds).predictions.probabilities.argmax(axis=1)
+    )
     theirs = libsvm_predictions(dataset, folds.train_rows, folds.test_rows, **params)
     assert (ours == theirs).mean() >= 0.998
 
@@ -74,7 +76,7 @@ def test_predicts_as_libsvm_where_the_kernel_all_but_vanishes(load):
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 def test_the_solution_is_optimal_to_the_tolerance(rows, kernel):
     dataset = make_dataset(rows, nominal=0, classes=2, missing=0)
-    machines = SVM(kernel=kernel, C=2).fit(dataset.X, dataset.y).learned_.machines
+    machines = SVM(kernel=kernel, C=2).fit(dataset.X, dataset.y).fitted_.machines
     points = machines.support
     values = pairwise_kernels(dataset.X, points, kernel, filter_params=True, gamma=1 / 3)
     outputs = values[:, machines.terms] @ machines.weights + machines.biases[0]
@@ -91,17 +93,17 @@ def test_the_solution_is_optimal_to_the_tolerance(rows, kernel):
     assert 0 <= primal - dual < 1e-3 * primal
 
 
-@pytest.mark.parametrize("kind", _svm_kernel.KINDS)
+@pytest.mark.parametrize("kind", kernels.KINDS)
 def test_kernel_values_are_scikit_learns(kind):
     points = np.random.default_rng(0).normal(size=(70, 5)) * 2
-    function = _svm_kernel.KernelFunction(_svm_kernel.KINDS.index(kind), 0.3, -0.5, 3)
+    function = kernels.KernelFunction(kernels.KINDS.index(kind), 0.3, -0.5, 3)
     table = np.empty((70, 96), np.float32)
-    _svm_kernel.fill_table(function, points, np.arange(70, dtype=np.int32), table)
+    kernels.fill_table(function, points, np.arange(70, dtype=np.int32), table)
     expected = pairwise_kernels(
         points, metric=kind, filter_params=True, gamma=0.3, coef0=-0.5, degree=3
     )
     np.testing.assert_allclose(table[:, :70], expected, rtol=1e-7, atol=1e-12)
-    np.testing.assert_allclose(_svm_kernel.diagonal(function, points), expected.diagonal())
+    np.testing.assert_allclose(kernels.diagonal(function, points), expected.diagonal())
 
 
 @pytest.mark.parametrize(
@@ -117,12 +119,12 @@ def test_kernel_values_are_scikit_learns(kind):
 def test_a_shared_table_changes_no_bit(model, rows):
     dataset = make_dataset(rows, missing=0)
     train = Resampling().draw(dataset, [(1, 1)]).train_rows
-    expanded = expand_dataset(dataset)
-    preparation = model._preparation(expanded, train, dataset.levels)
-    alone, shared = (support_vectors._space(dataset, expanded, preparation, n) for n in (1, 100))
+    expanded = expand(dataset.X, dataset.levels)
+    preparation = model.learner._preparation(expanded, train, dataset.levels)
+    alone, shared = (learner._space(dataset, expanded, preparation, n) for n in (1, 100))
     assert (len(alone.table), len(shared.table)) == (0, rows)
     results = (
-        model._train(space, dataset, train, np.zeros(cache_size(rows), np.float32))
+        model.learner._train(space, dataset, train, np.zeros(cache_size(rows), np.float32))[0]
         for space in (alone, shared)
     )
     for without, with_table in zip(*results, strict=True):
@@ -137,16 +139,18 @@ def test_folds_that_are_prepared_differently_share_nothing(model):
     dataset.X[1, 0] = 50  # and without this one, the range
     folds = Resampling(repeats=3).draw(dataset)
     alone = [
-        model.answer(model.learn(dataset, train, seed), dataset.X[test])
+        model.learner.predict(
+            model.learner.fit(dataset, train, seed), dataset.X[test]
+        ).probabilities
         for train, test, seed in each_fold(folds)
     ]
-    together = model.predict_folds(dataset, folds).probabilities
+    together = model.learner.predict_folds(dataset, folds).predictions.probabilities
     np.testing.assert_array_equal(together, np.concatenate(alone))
 
 
 def test_gamma_ignores_trailing_columns_of_zeros():
     X = np.array([[0.0, 1, 0, 0], [0, 2, 0, 0]])
-    assert SVM().fit(X, [0, 1]).learned_.preparation.function.gamma == 1 / 2
+    assert SVM().fit(X, [0, 1]).fitted_.preparation.function.gamma == 1 / 2
 
 
 def test_a_large_offset_changes_nothing():
@@ -166,7 +170,9 @@ def test_smo_gives_shares_of_the_votes_of_all_declared_pairs():
     outputs = peer.decision_function(points[test]).T
     for output, (first, second) in zip(outputs, [(0, 1), (0, 2), (1, 2)], strict=True):
         votes[np.arange(len(test)), np.where(output > 0, first, second)] += 1
-    np.testing.assert_allclose(SMO().predict_folds(dataset, folds).probabilities, votes / 6)
+    np.testing.assert_allclose(
+        SMO().learner.predict_folds(dataset, folds).predictions.probabilities, votes / 6
+    )
 
 
 def test_an_overflowing_kernel_is_refused_and_scaling_cures_it():
@@ -177,7 +183,7 @@ def test_an_overflowing_kernel_is_refused_and_scaling_cures_it():
 
 
 def test_stopping_short_is_a_warning(monkeypatch):
-    monkeypatch.setattr(support_vectors, "MAX_STEPS", 0)
+    monkeypatch.setattr(learner, "MAX_STEPS", 0)
     dataset = make_dataset(60, nominal=0, missing=0)
     dataset = dataclasses.replace(dataset, X=dataset.X * 1000, y=np.arange(60, dtype=np.int32) % 2)
     with pytest.warns(ConvergenceWarning, match="6,000 steps"):

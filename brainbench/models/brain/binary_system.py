@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from brainbench.errors import InputError
-from brainbench.models.brain._binary_dynamics import equal_columns
+from brainbench.models.brain.binary_dynamics.references import equal_columns
 
 
 class BinarySystem:

@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import Field, PositiveInt
 
 from brainbench.data.dataset import Attribute
-from brainbench.errors import InputError
 
 ImageShape = Annotated[
     tuple[PositiveInt, PositiveInt] | None,
@@ -14,17 +13,18 @@ ImageShape = Annotated[
 ]
 
 
-def check_image_shape(shape: Sequence[int], attributes: Sequence[Attribute]) -> tuple[int, int]:
+def image_mismatch(shape: Sequence[int], attributes: Sequence[Attribute]) -> str | None:
+    """Why rows of these attributes are no images of this shape, if they are not."""
     height, width = map(int, shape)
     if height * width != len(attributes):
-        raise InputError(
+        return (
             f"parameter 'image_shape' is [{height}, {width}], or {height * width:,} pixels, but "
             f"the data has {len(attributes):,} attributes. Correct it, or drop the other columns."
         )
     for attribute in attributes:
         if attribute.values is not None:
-            raise InputError(
+            return (
                 f"parameter 'image_shape' needs numeric pixels, but {attribute.name!r} is nominal. "
                 "Make it numeric, or leave 'image_shape' out."
             )
-    return height, width
+    return None

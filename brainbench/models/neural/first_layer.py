@@ -15,14 +15,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.models.neural._basics import add_product
+from brainbench.models.neural.basics import add_product
 
 _ROUNDING = 2.0**-24
 _SAMPLE_ROWS = 255
 
 
 class Terms(NamedTuple):
-    """See `_wide.Rows`. Here slots are numbered, and `lengths` are the gaps between bounds."""
+    """See `wide_turns.Rows`. Here slots are numbered, and `lengths` lie between the bounds."""
 
     factors: np.ndarray
     slots: np.ndarray

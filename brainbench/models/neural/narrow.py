@@ -5,61 +5,59 @@ from collections.abc import Sequence
 import numpy as np
 
 from brainbench.compiled.simd import LANES, aligned_zeros
-from brainbench.models.neural import _alone, _narrow
-from brainbench.models.neural._basics import Schedule
-from brainbench.models.neural.lesson import Lesson, count_weights, layers_of
+from brainbench.models.neural import narrow_alone, narrow_lanes
+from brainbench.models.neural.basics import Schedule
+from brainbench.models.neural.weights import Run, count_weights, layers_of
 
 #: Sixteen nets of this size, with their steps, fill a first-level cache of 48 kB.
 _MOST_WEIGHTS = 384
 
 
 def suits(sizes: np.ndarray) -> bool:
-    return count_weights(sizes) <= _MOST_WEIGHTS and sizes[-1] <= _narrow.PRESENT_BIT
+    return count_weights(sizes) <= _MOST_WEIGHTS and sizes[-1] <= narrow_lanes.PRESENT_BIT
 
 
-def train(
-    lessons: Sequence[Lesson], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
-) -> None:
+def train(runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule) -> None:
     """Train up to LANES nets. `targets` has the wanted outputs, 0 or 1, for each class."""
     # Rough nanoseconds a row. Both ways give the same bits.
-    if len(lessons) * (40 + 2 * sizes.sum()) < 35 + 1.2 * count_weights(sizes):
-        for lesson in lessons:
-            train_alone(lesson, sizes, targets, schedule)
+    if len(runs) * (40 + 2 * sizes.sum()) < 35 + 1.2 * count_weights(sizes):
+        for run in runs:
+            train_alone(run, sizes, targets, schedule)
     else:
-        train_in_lanes(lessons, sizes, targets, schedule)
+        train_in_lanes(runs, sizes, targets, schedule)
 
 
 def train_in_lanes(
-    lessons: Sequence[Lesson], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
+    runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
 ) -> None:
     links = aligned_zeros(2 * count_weights(sizes) * LANES)
     weights = links.reshape(2, -1, LANES)[0]
-    longest = max(len(lesson.labels) for lesson in lessons)
+    longest = max(len(run.labels) for run in runs)
     rows = aligned_zeros(longest * (sizes[0] + 1) * LANES).reshape(longest, -1, LANES)
-    bits = targets.astype(np.int32) @ (1 << np.arange(sizes[-1])) | 1 << _narrow.PRESENT_BIT
-    for lane, (inputs, labels, start) in enumerate(lessons):
+    bits = targets.astype(np.int32) @ (1 << np.arange(sizes[-1])) | 1 << narrow_lanes.PRESENT_BIT
+    for lane, (inputs, labels, start) in enumerate(runs):
         weights[:, lane] = start
         rows[: len(labels), :-1, lane] = inputs
         rows.view(np.int32)[: len(labels), -1, lane] = bits[labels]
     nodes = aligned_zeros(3 * (sizes + 1).sum() * LANES)
     nodes.reshape(3, -1, LANES)[:2] = 1
-    _narrow.train(links, nodes, sizes, rows, schedule)
-    for lane, lesson in enumerate(lessons):
-        lesson.weights[:] = weights[:, lane]
+    narrow_lanes.train(links, nodes, sizes, rows, schedule)
+    for lane, run in enumerate(runs):
+        run.weights[:] = weights[:, lane]
 
 
-def train_alone(lesson: Lesson, sizes: np.ndarray, targets: np.ndarray, schedule: Schedule) -> None:
+def train_alone(run: Run, sizes: np.ndarray, targets: np.ndarray, schedule: Schedule) -> None:
     widths = sizes + -sizes % LANES
-    matrices = layers_of(lesson.weights, sizes)
+    matrices = layers_of(run.weights, sizes)
     links, forward = _with_padding(matrices)
     mirror, _ = _with_padding([matrix[1:].T for matrix in matrices[1:]])
-    rows = aligned_zeros(len(lesson.labels) * (widths[0] + widths[-1]))
-    rows = rows.reshape(len(lesson.labels), -1)
-    rows[:, : sizes[0]] = lesson.inputs
-    rows[:, widths[0] : widths[0] + sizes[-1]] = targets[lesson.labels]
+    rows = aligned_zeros(len(run.labels) * (widths[0] + widths[-1]))
+    rows = rows.reshape(len(run.labels), -1)
+    rows[:, : sizes[0]] = run.inputs
+    rows[:, widths[0] : widths[0] + sizes[-1]] = targets[run.labels]
     nodes = aligned_zeros(3 * (widths + LANES).sum())
     nodes.reshape(3, -1)[:2] = 1
-    _alone.train((links, mirror), nodes, sizes, rows, schedule)
+    narrow_alone.train((links, mirror), nodes, sizes, rows, schedule)
     for matrix, trained in zip(matrices, forward, strict=True):
         matrix[:] = trained
 

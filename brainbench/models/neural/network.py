@@ -9,10 +9,9 @@ import numpy as np
 from pydantic import Field
 
 from brainbench.compiled.simd import LANES
-from brainbench.errors import InputError
 from brainbench.models.neural import narrow, wide
-from brainbench.models.neural._basics import Schedule, draw_start, find_ranges, respond, scale
-from brainbench.models.neural.lesson import Lesson, count_weights
+from brainbench.models.neural.basics import Schedule, draw_start, find_ranges, respond, scale
+from brainbench.models.neural.weights import Run, count_weights
 
 MOST_WEIGHTS = 2**27  # half a gigabyte, of which training keeps up to three copies
 
@@ -35,13 +34,7 @@ def layer_sizes(inputs: int, hidden: str | int | Sequence[int], outputs: int) ->
     named = {"a": (inputs + outputs) // 2, "i": inputs, "o": outputs, "t": inputs + outputs}
     words = [word.strip() for entry in np.ravel(hidden) for word in str(entry).split(",")]
     counts = [named[word] if word in named else int(float(word)) for word in words]
-    sizes = np.array([inputs, *filter(None, counts), outputs], np.int64)
-    if (sizes[:-1] + 1.0) @ sizes[1:] > MOST_WEIGHTS:
-        raise InputError(
-            f"layers of {', '.join(map(str, sizes))} nodes need more than {MOST_WEIGHTS:,} "
-            "weights. Ask for fewer hidden units, or drop attributes that have very many values."
-        )
-    return sizes
+    return np.array([inputs, *filter(None, counts), outputs], np.int64)
 
 
 class Example(NamedTuple):
@@ -69,12 +62,20 @@ class Trainer(NamedTuple):
     def nets_per_batch(self) -> int:
         return LANES if narrow.suits(self.sizes) else wide.nets_per_batch(self.sizes)
 
+    def declines(self) -> str | None:
+        if (self.sizes[:-1] + 1.0) @ self.sizes[1:] <= MOST_WEIGHTS:
+            return None
+        return (
+            f"layers of {', '.join(map(str, self.sizes))} nodes need more than {MOST_WEIGHTS:,} "
+            "weights. Ask for fewer hidden units, or drop attributes that have very many values."
+        )
+
     def train(self, examples: Iterable[Example]) -> list[Net]:
         way = narrow if narrow.suits(self.sizes) else wide
-        lessons, size, nets = map(self._start, examples), self.nets_per_batch, []
-        while batch := list(islice(lessons, size)):
+        runs, size, nets = map(self._start, examples), self.nets_per_batch, []
+        while batch := list(islice(runs, size)):
             way.train(batch, self.sizes, self.targets, self.schedule)
-            nets += [Net(self.sizes, lesson.weights) for lesson in batch]
+            nets += [Net(self.sizes, run.weights) for run in batch]
         return nets
 
     def seconds_per_net(self, rows: float, inputs_in_use: float) -> float:
@@ -90,11 +91,11 @@ class Trainer(NamedTuple):
             )
         return 1e-4 + 1e-9 * float(nanoseconds * rows * self.schedule.epochs + 12 * weights)
 
-    def _start(self, example: Example) -> Lesson:
+    def _start(self, example: Example) -> Run:
         order = np.arange(len(example.labels), dtype=np.int32)
         weights = np.empty(count_weights(self.sizes), np.float32)
         draw_start(example.seed, self.sizes, order, weights)
-        return Lesson(example.inputs.take(order, axis=0), example.labels[order], weights)
+        return Run(example.inputs.take(order, axis=0), example.labels[order], weights)
 
 
 @functools.cache

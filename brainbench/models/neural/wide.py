@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from brainbench.compiled.simd import LANES, aligned_zeros
-from brainbench.models.neural import _wide
-from brainbench.models.neural._basics import Schedule, add_product
+from brainbench.models.neural import wide_turns
+from brainbench.models.neural.basics import Schedule, add_product
 from brainbench.models.neural.first_layer import Form, cheapest_form, echoes, lag_factors
-from brainbench.models.neural.lesson import Lesson, layers_of
+from brainbench.models.neural.weights import Run, layers_of
 
 #: The bias of the padding units. They never fire, and so never learn.
 _SILENT = -1e4
@@ -30,7 +30,7 @@ class _Layout:
     """Where each part of a net lies in its memory."""
 
     def __init__(self, sizes: np.ndarray, slots: int, lags: int) -> None:
-        self.layers = np.zeros(len(sizes) - 1, _wide.LAYER)
+        self.layers = np.zeros(len(sizes) - 1, wide_turns.LAYER)
         self.size = below = 0
         for layer, units in zip(self.layers, sizes[1:].tolist(), strict=True):
             width = _rounded_up(units, LANES)
@@ -55,40 +55,38 @@ class _Layout:
         for layer, matrix in zip(self.layers[1:], matrices, strict=True):
             vector, lane = np.divmod(np.arange(len(matrix) - 1)[:, None], LANES)
             unit = np.arange(layer["units"])
-            links = (vector * _rounded_up(len(unit), 4) + unit) * _wide.LINK + lane
-            biases = unit // LANES * _wide.LINK + unit % LANES
+            links = (vector * _rounded_up(len(unit), 4) + unit) * wide_turns.LINK + lane
+            biases = unit // LANES * wide_turns.LINK + unit % LANES
             yield matrix, np.vstack([layer["biases"] + biases, layer["weights"] + links])
 
 
-def train(
-    lessons: Sequence[Lesson], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
-) -> None:
+def train(runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule) -> None:
     """`targets` has the wanted outputs for each class."""
     alike = defaultdict(list)
-    for lesson in lessons:
-        form = cheapest_form(np.insert(lesson.inputs, 0, 1, axis=1))
-        alike[type(form), len(lesson.labels)].append((lesson, form))
+    for run in runs:
+        form = cheapest_form(np.insert(run.inputs, 0, 1, axis=1))
+        alike[type(form), len(run.labels)].append((run, form))
     targets = np.pad(targets.astype(np.float32), [(0, 0), (0, -sizes[-1] % LANES)])
     for group in alike.values():
         _train_in_turns(group, sizes, targets, schedule)
 
 
 def _train_in_turns(
-    group: Sequence[tuple[Lesson, Form]], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
+    group: Sequence[tuple[Run, Form]], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
 ) -> None:
     factors = lag_factors(schedule.momentum)
     layout = _Layout(sizes, group[0][1].slots, len(factors))
     memory = aligned_zeros(len(group) * layout.size).reshape(len(group), -1)
     firsts = [
-        _lay_out(own, layout, form, layers_of(lesson.weights, sizes))
-        for own, (lesson, form) in zip(memory, group, strict=True)
+        _lay_out(own, layout, form, layers_of(run.weights, sizes))
+        for own, (run, form) in zip(memory, group, strict=True)
     ]
     rows = _gather_rows(group, factors, layout.layers[0]["width"])
-    _wide.train(memory, layout.layers, rows, targets, schedule)
-    for own, first, (lesson, form) in zip(memory, firsts, group, strict=True):
+    wide_turns.train(memory, layout.layers, rows, targets, schedule)
+    for own, first, (run, form) in zip(memory, firsts, group, strict=True):
         form.recover(layout.first(own, "weights", form.slots), first)
         _add_last_steps(first, form.inputs, layout.first(own, "history", len(factors)), schedule)
-        matrices = layers_of(lesson.weights, sizes)
+        matrices = layers_of(run.weights, sizes)
         matrices[0][:] = first[:, : sizes[1]]
         for matrix, places in layout.later(matrices[1:]):
             matrix[:] = own[places]
@@ -111,11 +109,11 @@ def _lay_out(
 
 
 def _gather_rows(
-    group: Sequence[tuple[Lesson, Form]], factors: np.ndarray, width: int
-) -> _wide.Rows:
+    group: Sequence[tuple[Run, Form]], factors: np.ndarray, width: int
+) -> wide_turns.Rows:
     terms = [form.terms() for _, form in group]
-    return _wide.Rows(
-        labels=np.stack([lesson.labels for lesson, _ in group]),
+    return wide_turns.Rows(
+        labels=np.stack([run.labels for run, _ in group]),
         echoes=np.stack([echoes(form.inputs, factors) for _, form in group]),
         factors=np.concatenate([each.factors for each in terms]),
         slots=np.concatenate([each.slots for each in terms]) * np.int32(width),

@@ -1,1 +1,0 @@
-"""Implicit Memory's signals, and the network that completes them."""

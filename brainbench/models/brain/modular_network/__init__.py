@@ -1,0 +1,1 @@
+"""The Modular Network of Schmidt and Bandar (1998)."""

@@ -1,0 +1,1 @@
+"""The Recall Network (Tian, Li, Li and Li 2022), as its authors' code behaves."""

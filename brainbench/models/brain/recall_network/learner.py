@@ -1,0 +1,106 @@
+"""RecallNetwork's parameters and training."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from brainbench.data.dataset import Dataset
+from brainbench.metrics.predictions import Predictions
+from brainbench.models.batch import timed_predictions
+from brainbench.models.brain.recall_network.edges import (
+    Voting,
+    chain_layers,
+    lone_merits,
+    predict_folds,
+    recall,
+)
+from brainbench.models.brain.recall_network.nodes import Memory, Training, find_routes, memorise
+from brainbench.models.built_in import BuiltIn
+from brainbench.models.columns import sorted_columns
+from brainbench.models.learner import Batch
+from brainbench.models.parameters import Seed
+from brainbench.resampling.folds import Folds
+
+
+class Network(NamedTuple):
+    memory: Memory
+    order: np.ndarray  # the attribute of each layer
+
+
+@dataclass(frozen=True)
+class RecallNetworkLearner(BuiltIn):
+    """A layer of nodes per attribute; the edges on a row's route vote for its class."""
+
+    name = "recall_network"
+    version = 1
+
+    min_bucket: Annotated[
+        int,
+        Field(ge=1, lt=2**31, description="Rows of one class between two numeric nodes."),
+    ] = 6
+    votes: Annotated[
+        Literal["shares", "counts"],
+        Field(description="An edge casts class shares (the authors' code) or raw counts."),
+    ] = "shares"
+    edges: Annotated[
+        Literal["adjacent", "all"],
+        Field(description="Join neighbouring layers, or every pair of layers."),
+    ] = "adjacent"
+    order: Annotated[
+        Literal["header", "learned", "random"], Field(description="The order of the layers.")
+    ] = "header"
+    bags: Annotated[
+        int,
+        Field(
+            ge=0,
+            le=1000,
+            description="Average this many networks, each on a bootstrap sample. 0: just one.",
+        ),
+    ] = 0
+    random_state: Seed = None
+
+    def _training(self, dataset: Dataset) -> Training:
+        columns = sorted_columns(dataset)
+        return Training(columns, dataset.y, dataset.levels, dataset.n_classes, int(self.min_bucket))
+
+    def _voting(self) -> Voting:
+        return Voting(self.votes == "counts", self.edges == "all")
+
+    def _network(self, memory: Memory, generator: np.random.Generator) -> Network:
+        order = np.arange(len(memory.routes))
+        if self.order == "random":
+            generator.shuffle(order)
+        elif self.order == "learned":
+            order = np.argsort(-lone_merits(memory), kind="stable")
+            chain_layers(memory, order)
+        return Network(memory, order)
+
+    def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> list[Network]:
+        training, generator = self._training(dataset), np.random.default_rng(seed)
+        samples = [generator.choice(rows, len(rows)) for _ in range(int(self.bags))] or [rows]
+        return [self._network(memorise(training, sample), generator) for sample in samples]
+
+    def predict(self, fitted: list[Network], X: np.ndarray) -> Predictions:
+        rows = np.arange(len(X), dtype=np.int32)
+        total = np.zeros((len(X), len(fitted[0].memory.prior)))
+        for memory, order in fitted:
+            shares, routes = np.zeros_like(total), find_routes(memory, X, rows)
+            recall(memory, order, self._voting(), routes, shares)
+            total += shares
+        return Predictions(total / len(fitted))
+
+    def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
+        if self.bags or self.order != "header":
+            return super()._predict_folds(dataset, folds)
+        with timed_predictions(dataset, folds) as results:
+            training = self._training(dataset)
+            predict_folds(training, dataset.X, self._voting(), folds, results)
+        return results
+
+    def seconds_per_fold(self, dataset: Dataset) -> float:
+        n_rows, n_layers = dataset.X.shape
+        pairs = (n_layers / 2 if self.edges == "all" else 1) + 50 * (self.order == "learned")
+        nanoseconds = 12 * np.count_nonzero(dataset.levels == 0) + 2 * pairs * n_layers
+        return float(max(self.bags, 1) * (1e-5 + 1e-9 * n_rows * nanoseconds))

@@ -1,1 +1,0 @@
-"""What a mesh stores, and the kernels that search it."""

@@ -1,0 +1,96 @@
+"""A model that is made of nets, and trains its folds in batches."""
+
+import time
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from brainbench.data.dataset import Dataset
+from brainbench.metrics.predictions import Predictions
+from brainbench.models.built_in import BuiltIn
+from brainbench.models.indicators import count_columns, expand, too_many_indicators
+from brainbench.models.learner import Batch
+from brainbench.models.neural.basics import find_ranges, scale
+from brainbench.models.neural.network import Example, Trainer, load_kernels
+from brainbench.resampling.folds import Folds, each_fold
+
+_ROWS_AT_ONCE = 2048  # bounds the memory that indicators and hidden units take while answering
+
+
+class Fitted(NamedTuple):
+    levels: np.ndarray  # as in `Dataset`
+    ranges: np.ndarray  # the middle and the half range of each input
+    prior: np.ndarray  # each class's training rows, plus 1
+    nets: Any
+
+    def inputs(self, X: np.ndarray) -> np.ndarray:
+        return scale(expand(X, self.levels), np.arange(len(X), dtype=np.int32), self.ranges)
+
+
+class NeuralLearner(BuiltIn):
+    @abstractmethod
+    def _trainers(self, inputs: int, classes: int) -> Sequence[Trainer]:
+        """One for each shape of net in the model."""
+
+    @abstractmethod
+    def _train(self, examples: Sequence[Example], classes: int) -> list[Any]:
+        """The trained nets of each fold."""
+
+    @abstractmethod
+    def _outputs(self, nets: Any, inputs: np.ndarray) -> np.ndarray:
+        """A value from 0 to 1 for each row and class."""
+
+    def declines(self, dataset: Dataset) -> str | None:
+        trainers = self._trainers(count_columns(dataset), dataset.n_classes)
+        reasons = too_many_indicators(dataset), *(trainer.declines() for trainer in trainers)
+        return next(filter(None, reasons), None)
+
+    def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Fitted:
+        return self._fit_batch(dataset, expand(dataset.X, dataset.levels), [(rows, seed)])[0]
+
+    def predict(self, fitted: Fitted, X: np.ndarray) -> Predictions:
+        outputs = np.empty((len(X), len(fitted.prior)))
+        for first in range(0, len(X), _ROWS_AT_ONCE):
+            block = slice(first, first + _ROWS_AT_ONCE)
+            outputs[block] = self._outputs(fitted.nets, fitted.inputs(X[block]))
+        outputs[~outputs.any(axis=1)] = fitted.prior
+        return Predictions(outputs / outputs.sum(axis=1, keepdims=True))
+
+    def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
+        load_kernels()
+        size = self.folds_per_batch(dataset)
+        expanded = expand(dataset.X, dataset.levels)
+        trains, tests, seeds = zip(*each_fold(folds), strict=True)
+        # Nets with equally many rows run best together.
+        order = np.argsort(np.diff(folds.train_bounds), kind="stable").tolist()
+        probabilities = np.empty((len(folds.test_rows), dataset.n_classes))
+        seconds = np.empty((2, len(order)))
+        for first in range(0, len(order), size):
+            batch = order[first : first + size]
+            started = time.process_time()
+            fitted = self._fit_batch(dataset, expanded, [(trains[i], seeds[i]) for i in batch])
+            trained = time.process_time()
+            for fold, own in zip(batch, fitted, strict=True):
+                start, stop = folds.test_bounds[fold : fold + 2]
+                probabilities[start:stop] = self.predict(own, dataset.X[tests[fold]]).probabilities
+            seconds[0, batch] = (trained - started) / len(batch)
+            seconds[1, batch] = (time.process_time() - trained) / len(batch)
+        return Batch(Predictions(probabilities), seconds[0], seconds[1])
+
+    def _fit_batch(
+        self, dataset: Dataset, expanded: np.ndarray, folds: Sequence[tuple[np.ndarray, int]]
+    ) -> list[Fitted]:
+        ranges = [find_ranges(expanded, rows) for rows, _ in folds]
+        examples = [
+            Example(scale(expanded, rows, own), dataset.y[rows], seed)
+            for (rows, seed), own in zip(folds, ranges, strict=True)
+        ]
+        classes = dataset.n_classes
+        return [
+            Fitted(dataset.levels, own, np.bincount(example.labels, minlength=classes) + 1.0, nets)
+            for own, example, nets in zip(
+                ranges, examples, self._train(examples, classes), strict=True
+            )
+        ]

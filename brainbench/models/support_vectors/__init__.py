@@ -1,0 +1,1 @@
+"""One-against-one support vector machines, for `svm` and `smo`."""

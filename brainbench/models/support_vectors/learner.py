@@ -1,0 +1,193 @@
+"""What `svm` and `smo` have in common: all but their defaults and how they count votes."""
+
+import time
+from abc import abstractmethod
+from typing import Annotated, ClassVar, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from brainbench.compiled.simd import aligned_zeros
+from brainbench.data.dataset import Dataset
+from brainbench.errors import InputError
+from brainbench.metrics.predictions import Predictions
+from brainbench.models.built_in import BuiltIn
+from brainbench.models.indicators import expand, too_many_indicators
+from brainbench.models.learner import Batch, Details
+from brainbench.models.support_vectors import kernels
+from brainbench.models.support_vectors.kernels import LINEAR, KernelFunction, Space
+from brainbench.models.support_vectors.machines import (
+    Machines,
+    group_by_class,
+    prepare,
+    summarise,
+    train_machines,
+    vote,
+)
+from brainbench.models.support_vectors.solver import cache_size
+from brainbench.models.support_vectors.steps import Goal
+from brainbench.resampling.folds import Folds, each_fold
+
+MAX_TABLE_BYTES = 700 * 2**20  # for the kernel values that folds share
+MAX_STEPS = 10_000_000  # for one machine, or 100 a row if that is more; as in libsvm
+_FOLDS_WORTH_A_TABLE = 8
+_MAX_LINEAR_TABLE_ROWS = 2048
+
+Cost = Annotated[
+    float, Field(gt=0, allow_inf_nan=False, description="Cost of a row inside the margin.")
+]
+Tolerance = Annotated[
+    float, Field(ge=1e-6, le=1, description="The optimality gap at which training stops.")
+]
+
+
+class Preparation(NamedTuple):
+    """What a fold's training rows decide about every row. Each array has one value a column."""
+
+    fill: np.ndarray
+    low: np.ndarray  # becomes 0
+    high: np.ndarray  # becomes 1
+    function: KernelFunction
+
+
+class Fitted(NamedTuple):
+    preparation: Preparation
+    machines: Machines
+    levels: np.ndarray
+    n_classes: int
+    details: Details
+
+
+class SupportVectorLearner(BuiltIn):
+    """One-against-one support vector machines on imputed, expanded columns."""
+
+    #: Whether classes rank by their first training row, or else by their declared order, reversed.
+    #: A machine whose output is exactly 0 votes for the later of its two.
+    ranks_by_appearance: ClassVar[bool]
+    C: float
+    tolerance: float
+    scale: bool
+
+    @abstractmethod
+    def _function(self, columns: int) -> KernelFunction:
+        """The kernel, given the number of columns up to the last that is not all 0."""
+
+    @abstractmethod
+    def _probabilities(self, votes: np.ndarray, classes: np.ndarray, n_classes: int) -> np.ndarray:
+        """From the votes for the `classes` that had training rows."""
+
+    def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Fitted:
+        expanded = expand(dataset.X, dataset.levels)
+        preparation = self._preparation(expanded, rows, dataset.levels)
+        space = _space(dataset, expanded, preparation, folds=1)
+        machines, details = self._train(space, dataset, rows, aligned_zeros(cache_size(len(rows))))
+        return Fitted(preparation, machines, dataset.levels, dataset.n_classes, details)
+
+    def details(self, fitted: Fitted) -> Details:
+        return fitted.details
+
+    def predict(self, fitted: Fitted, X: np.ndarray) -> Predictions:
+        fill, low, high, function = fitted.preparation
+        # Arrays mapped from disk are read-only, and numba would compile again for them.
+        fill, low, high, *machines = (
+            np.require(array, None, "W") for array in (fill, low, high, *fitted.machines)
+        )
+        queries = prepare(expand(X, fitted.levels), fill, low, high)
+        votes = vote(Machines(*machines), function, queries)
+        return Predictions(self._probabilities(votes, fitted.machines.classes, fitted.n_classes))
+
+    def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
+        started = time.process_time()
+        expanded = expand(dataset.X, dataset.levels)
+        splits = list(each_fold(folds))
+        cache = aligned_zeros(cache_size(len(expanded)))  # once, since fresh pages are dear
+        answers = [np.empty(0)] * len(splits)
+        details: list[Details] = [{}] * len(splits)
+        fit_seconds, predict_seconds = np.zeros((2, len(splits)))
+        groups = self._equally_prepared(expanded, [train for train, _, _ in splits], dataset.levels)
+        fit_seconds += (time.process_time() - started) / len(splits)
+        for preparation, members in groups:
+            started = time.process_time()
+            space = _space(dataset, expanded, preparation, len(members))
+            shared = (time.process_time() - started) / len(members)
+            for index in members:
+                train, test, _ = splits[index]
+                started = time.process_time()
+                machines, details[index] = self._train(space, dataset, train, cache)
+                fitted = time.process_time()
+                votes = vote(machines, space.function, space.points[test])
+                answers[index] = self._probabilities(votes, machines.classes, dataset.n_classes)
+                fit_seconds[index] += shared + fitted - started
+                predict_seconds[index] = time.process_time() - fitted
+            del space  # one table at a time
+        return Batch(Predictions(np.concatenate(answers)), fit_seconds, predict_seconds, details)
+
+    def _equally_prepared(
+        self, expanded: np.ndarray, trains: list[np.ndarray], levels: np.ndarray
+    ) -> list[tuple[Preparation, list[int]]]:
+        """Folds, in groups that turn every row into the same point and have the same kernel."""
+        incomplete = np.flatnonzero(np.isnan(expanded).any(axis=0))
+        groups: dict[tuple, tuple[Preparation, list[int]]] = {}
+        for index, train in enumerate(trains):
+            fill, low, high, function = preparation = self._preparation(expanded, train, levels)
+            key = fill[incomplete].tobytes(), low.tobytes(), high.tobytes(), function
+            groups.setdefault(key, (preparation, []))[1].append(index)
+        return list(groups.values())
+
+    def _preparation(
+        self, expanded: np.ndarray, rows: np.ndarray, levels: np.ndarray
+    ) -> Preparation:
+        fill, low, high = summarise(expanded, rows, levels)
+        used = (low != high if self.scale else np.logical_or(low, high)).nonzero()[0]
+        if not self.scale:
+            low[:], high[:] = 0, 1
+        return Preparation(fill, low, high, self._function(int(used[-1]) + 1 if len(used) else 1))
+
+    def _train(
+        self, space: Space, dataset: Dataset, rows: np.ndarray, cache: np.ndarray
+    ) -> tuple[Machines, Details]:
+        if space.function.kind != kernels.RBF and not space.diagonal[rows].max() < 1e38:
+            raise InputError(
+                "the values are so large that the SVM's kernel overflows. Set `scale: true`, "
+                "or lower `gamma` or `degree`."
+            )
+        goal = Goal(float(self.C), float(self.tolerance), max(MAX_STEPS, 100 * len(rows)))
+        groups = group_by_class(dataset.y, rows, dataset.n_classes, self.ranks_by_appearance)
+        machines, converged = train_machines(space, groups, goal, cache)
+        warning = (
+            f"the SVM stopped after {goal.max_steps:,} steps, short of its tolerance. "
+            "Scale the attributes, or lower `C`."
+        )
+        return machines, {} if converged else {"warnings": [warning]}
+
+    def declines(self, dataset: Dataset) -> str | None:
+        return too_many_indicators(dataset)
+
+    def folds_per_batch(self, dataset: Dataset) -> int:
+        return 10 if _table_fits(len(dataset.y), self._function(1)) else 1
+
+
+def _table_fits(rows: int, function: KernelFunction) -> bool:
+    """A large linear problem has a cheaper way than kernel rows."""
+    return (
+        rows <= _MAX_LINEAR_TABLE_ROWS
+        if function.kind == LINEAR
+        else 4 * rows**2 <= MAX_TABLE_BYTES
+    )
+
+
+def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation, folds: int) -> Space:
+    """Every row as a point, with a table of the kernel if enough `folds` will read it.
+
+    The table holds the very values that a lone fold would compute, so it changes no result.
+    """
+    fill, low, high, function = preparation
+    points = prepare(expanded, fill, low, high)
+    table, places = np.empty((0, 0), np.float32), np.empty(0, np.int64)
+    if folds >= _FOLDS_WORTH_A_TABLE and _table_fits(len(points), function):
+        columns = np.argsort(dataset.y, kind="stable")  # a machine reads two stretches of a row
+        places = np.argsort(columns)
+        shape = len(points), kernels.padded(len(points))
+        table = aligned_zeros(shape[0] * shape[1]).reshape(shape)
+        kernels.fill_table(function, points, columns.astype(np.int32), table)
+    return Space(points, function, kernels.diagonal(function, points), table, places)

@@ -1,0 +1,232 @@
+"""What surrounds the solver: preparing columns, a machine for each pair of classes, and voting."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.compiled.jit import kernel
+from brainbench.compiled.simd import if_above, store
+from brainbench.models.support_vectors.kernels import (
+    LINEAR,
+    KernelFunction,
+    Space,
+    aligned,
+    combine,
+    evaluate,
+    pack,
+)
+from brainbench.models.support_vectors.solver import solve
+from brainbench.models.support_vectors.steps import Goal
+from brainbench.models.support_vectors.vectors import LANES, load, spread
+
+_CHUNK = 1024  # support vectors whose kernel values are held at once
+_SHRINK = 2.0**-32  # exact, and keeps a sum of huge values finite
+
+
+class Machines(NamedTuple):
+    """One machine for each pair of `classes`, in the order (0, 1), (0, 2), ..., (1, 2), ..."""
+
+    classes: np.ndarray  # those with training rows; a machine's first class is its positive one
+    support: np.ndarray  # the points that some machine uses, a row each
+    bounds: np.ndarray  # machine `m` has the terms from `bounds[m]` up to `bounds[m + 1]`
+    terms: np.ndarray  # places in `support`, ascending within a machine
+    weights: np.ndarray  # one for each term
+    biases: np.ndarray
+
+
+@kernel
+def summarise(
+    expanded: np.ndarray, rows: np.ndarray, levels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each expanded column: what replaces a missing value, its lowest value and its highest."""
+    width = expanded.shape[1]
+    fill, known = np.zeros(width), np.zeros(width)
+    low, high = np.full(width, np.inf), np.full(width, -np.inf)
+    for row in rows:
+        for column in range(width):
+            value = expanded[np.uint32(row), column]
+            fill[column] += value * _SHRINK if value == value else 0.0
+            known[column] += 1.0 if value == value else 0.0
+            low[column] = value if value < low[column] else low[column]
+            high[column] = value if value > high[column] else high[column]
+    first = 0
+    for count in levels:
+        end = first + (count if count > 2 else 1)
+        mode = first
+        for column in range(first, end):
+            mode = column if fill[column] > fill[mode] else mode
+        mean = fill[first] / max(known[first], 1.0) / _SHRINK
+        for column in range(first, end):
+            if count > 2:
+                fill[column] = column == mode
+            else:
+                fill[column] = np.float64(mean > 0.5) if count else mean
+            if not known[column]:
+                low[column] = high[column] = fill[column]
+        first = end
+    return fill, low, high
+
+
+@kernel
+def prepare(
+    expanded: np.ndarray, fill: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    """Rows with no value missing, and `low` to `high` mapped to 0 to 1. A constant becomes 0."""
+    points = np.empty(expanded.shape)
+    for row in range(len(points)):
+        for column in range(len(fill)):
+            value = expanded[row, column]
+            value = value if value == value else fill[column]
+            span = high[column] * 0.5 - low[column] * 0.5  # halves cannot overflow
+            points[row, column] = (value * 0.5 - low[column] * 0.5) / span if span > 0 else 0.0
+    return points
+
+
+@kernel
+def group_by_class(
+    y: np.ndarray, rows: np.ndarray, n_classes: int, by_appearance: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The classes present (by first appearance, or descending), their rows, and their bounds."""
+    counts = np.zeros(n_classes, np.int64)
+    classes = np.empty(n_classes, np.int64)
+    present = 0
+    for row in rows:
+        if counts[y[row]] == 0:
+            classes[present] = y[row]
+            present += 1
+        counts[y[row]] += 1
+    if not by_appearance:
+        present = 0
+        for label in range(n_classes - 1, -1, -1):
+            if counts[label]:
+                classes[present] = label
+                present += 1
+    bounds, cursors = np.zeros(present + 1, np.int64), np.zeros(n_classes, np.int64)
+    for rank in range(present):
+        cursors[classes[rank]] = bounds[rank]
+        bounds[rank + 1] = bounds[rank] + counts[classes[rank]]
+    grouped = np.empty(len(rows), np.int32)
+    for row in rows:
+        grouped[cursors[y[row]]] = row
+        cursors[y[row]] += 1
+    return classes[:present], grouped, bounds
+
+
+@kernel
+def _gather_support(points: np.ndarray, grouped: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """The points that `terms` name by their place in `grouped`. `terms` become places in these."""
+    places = np.zeros(len(grouped), np.int32)
+    distinct = 0
+    for index in range(len(terms)):
+        distinct += 1 - places[terms[index]]
+        places[terms[index]] = 1
+    support, count = np.empty((distinct, points.shape[1])), 0
+    for place, row in enumerate(grouped):
+        if places[place]:
+            for column in range(points.shape[1]):
+                support[np.uint32(count), column] = points[np.uint32(row), column]
+            places[place] = count
+            count += 1
+    for index in range(len(terms)):
+        terms[index] = places[terms[index]]
+    return support
+
+
+@kernel
+def train_machines(
+    space: Space, groups: tuple, goal: Goal, cache: np.ndarray
+) -> tuple[Machines, bool]:
+    """The machines for the `groups` of `group_by_class`, and whether all reached the tolerance."""
+    classes, grouped, edges = groups
+    pairs = len(classes) * (len(classes) - 1) // 2
+    bounds, biases = np.zeros(pairs + 1, np.int64), np.empty(pairs)
+    terms = np.empty((len(classes) - 1) * len(grouped), np.int32)
+    weights = np.empty(len(terms))
+    places, rows = np.empty(len(grouped), np.int32), np.empty(len(grouped), np.int32)
+    machine = used = 0
+    converged = True
+    for first in range(len(classes)):
+        positives = edges[first + 1] - edges[first]
+        for second in range(first + 1, len(classes)):
+            count = 0
+            for rank in (np.int64(first), np.int64(second)):
+                for place in range(edges[rank], edges[rank + 1]):
+                    places[count], rows[count] = place, grouped[place]
+                    count += 1
+            weight, biases[machine], done = solve(space, rows[:count], positives, goal, cache)
+            converged &= done
+            for index in range(count):
+                if weight[index] != 0:
+                    terms[used], weights[used] = places[index], weight[index]
+                    used += 1
+            machine += 1
+            bounds[machine] = used
+    support = _gather_support(space.points, grouped, terms[:used])
+    return Machines(classes, support, bounds, terms[:used], weights[:used], biases), converged
+
+
+@kernel
+def _as_hyperplanes(machines: Machines) -> Machines:
+    """Linear machines with one point each."""
+    classes, support, bounds, terms, weights, biases = machines
+    normals = np.zeros((len(biases), support.shape[1]))
+    own, own_bounds = np.empty(len(biases), np.int32), np.zeros(len(bounds), np.int64)
+    for machine in range(len(biases)):
+        first, end = bounds[machine], bounds[machine + 1]
+        combine(support, terms[first:end], weights[first:end], normals[machine])
+        own[machine], own_bounds[machine + 1] = machine, machine + 1
+    return Machines(classes, normals, own_bounds, own, np.full(len(biases), 1.0), biases)
+
+
+@kernel
+def _outputs(machines: Machines, function: KernelFunction, panel: np.ndarray) -> np.ndarray:
+    """Each machine's output for a panel of queries, but for its bias."""
+    _, support, bounds, terms, weights, biases = machines
+    outputs, values = aligned(len(biases) * LANES), aligned(_CHUNK * LANES)
+    cursors = np.empty(len(biases), np.int64)
+    for machine in range(len(biases)):
+        store(outputs, machine * LANES, spread(0.0))
+        cursors[machine] = bounds[machine]
+    for first in range(0, len(support), _CHUNK):
+        end = min(first + _CHUNK, len(support))
+        for index in range(first, end, 2):
+            one, other = evaluate(function, panel, 0, support, (index, min(index + 1, end - 1)))
+            store(values, (index - first) * LANES, one)
+            store(values, (index - first + 1) * LANES, other)
+        for machine in range(len(biases)):
+            total, term = load(outputs, machine * LANES), cursors[machine]
+            while term < bounds[machine + 1] and terms[term] < end:
+                total = total + load(values, (terms[term] - first) * LANES) * weights[term]
+                term += 1
+            store(outputs, machine * LANES, total)
+            cursors[machine] = term
+    return outputs
+
+
+@kernel
+def vote(machines: Machines, function: KernelFunction, queries: np.ndarray) -> np.ndarray:
+    """How many machines prefer each of `machines.classes`, for each query."""
+    if function.kind == LINEAR:
+        machines = _as_hyperplanes(machines)
+    present = len(machines.classes)
+    votes, tally = np.empty((len(queries), present)), aligned(present * LANES)
+    rows = np.empty(LANES, np.int32)
+    for start in range(0, len(queries), LANES):
+        count = min(LANES, len(queries) - start)
+        for lane in range(count):
+            rows[lane] = start + lane
+        outputs = _outputs(machines, function, pack(queries, rows[:count]))
+        for rank in range(present):
+            store(tally, rank * LANES, spread(0.0))
+        machine = 0
+        for first in range(present):
+            for second in range(first + 1, present):
+                output = load(outputs, machine * LANES) + machines.biases[machine]
+                won = if_above(output, 0.0, 1.0, 0.0)
+                store(tally, first * LANES, load(tally, first * LANES) + won)
+                store(tally, second * LANES, load(tally, second * LANES) + (1.0 - won))
+                machine += 1
+        for lane in range(count):
+            for rank in range(present):
+                votes[start + lane, rank] = tally[rank * LANES + lane]
+    return votes

@@ -1,0 +1,167 @@
+"""Sequential minimal optimisation of one two-class machine.
+
+A point's `weight` is y·α, and its `score` is y − Σ weight·K, which is libsvm's −y·G. At the
+optimum no weight that may rise has a higher score than one that may fall. Pairs are chosen by
+libsvm's second-order rule, with its ties and its float32 kernel values, so that the steps
+are the same.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from brainbench.compiled.jit import kernel
+from brainbench.compiled.simd import Lanes, fma, if_above, largest, store
+from brainbench.models.support_vectors.kernels import (
+    Space,
+    aligned,
+    pack,
+    padded,
+    table_places,
+    write_row,
+)
+from brainbench.models.support_vectors.vectors import LANES, lane_numbers, load, spread
+
+_LEAST_CURVATURE = 1e-12
+
+
+class Goal(NamedTuple):
+    cost: float
+    tolerance: float
+    max_steps: int
+
+
+class State(NamedTuple):
+    """Arrays of whole lanes. A bar is 0 where the move is allowed, and −∞ where it is not."""
+
+    weight: np.ndarray
+    score: np.ndarray
+    ceiling: np.ndarray  # a weight lies between `ceiling - cost` and `ceiling`
+    rise_bar: np.ndarray
+    fall_bar: np.ndarray
+    diagonal: np.ndarray
+
+
+@kernel
+def new_state(count: int) -> State:
+    size = padded(count)
+    room = aligned(6 * size)
+    for start in range(0, 6 * size, LANES):
+        store(room, start, spread(-np.inf if 3 * size <= start < 5 * size else 0.0))
+    return State(
+        room[:size],
+        room[size : 2 * size],
+        room[2 * size : 3 * size],
+        room[3 * size : 4 * size],
+        room[4 * size : 5 * size],
+        room[5 * size :],
+    )
+
+
+@kernel(forceinline=True, _nrt=False)
+def set_weight(state: State, point: int, weight: float, cost: float) -> None:
+    state.weight[point] = weight
+    state.rise_bar[point] = 0.0 if weight < state.ceiling[point] else -np.inf
+    state.fall_bar[point] = 0.0 if weight > state.ceiling[point] - cost else -np.inf
+
+
+@kernel(forceinline=True, _nrt=False)
+def is_unbounded(state: State, point: int) -> bool:
+    return state.rise_bar[point] == 0 and state.fall_bar[point] == 0
+
+
+@kernel(forceinline=True)
+def _track(best: Lanes, starts: Lanes, values: Lanes, start: int) -> tuple[Lanes, Lanes]:
+    """Each lane's highest value so far, and the start of the last block that held it."""
+    return if_above(values, best, values, best), if_above(best, values, starts, start)
+
+
+@kernel(forceinline=True)
+def _winner(best: Lanes, starts: Lanes) -> tuple[float, int]:
+    """The highest value, and its last position."""
+    top = largest(best)
+    return top, int(largest(if_above(top, best, 0.0, starts + lane_numbers())))
+
+
+@kernel(forceinline=True, _nrt=False)
+def extremes(state: State, sign: float, first: int, stride: int) -> tuple[Lanes, Lanes]:
+    """By lane, the highest score that may rise (sign 1) or, negated, the lowest that may fall."""
+    bar = state.rise_bar if sign > 0 else state.fall_bar
+    best, starts = spread(-np.inf), spread(0.0)
+    for start in range(first, len(bar), stride):
+        values = load(state.score, start) * sign + load(bar, start)
+        best, starts = _track(best, starts, values, start)
+    return best, starts
+
+
+@kernel(_nrt=False)
+def most_extreme(state: State, sign: float) -> tuple[float, int]:
+    best, starts = extremes(state, sign, 0, LANES)
+    return _winner(best, starts)
+
+
+@kernel(forceinline=True, _nrt=False)
+def _partner(state: State, riser: int, cache: np.ndarray, row: int) -> tuple[float, int]:
+    """The optimality gap, and the point whose fall gains most beside `riser`'s rise."""
+    top, own = state.score[riser], state.diagonal[riser]
+    gaps, best, starts = spread(0.0), spread(0.0), spread(0.0)
+    for start in range(0, len(state.score), LANES):
+        gap = top - load(state.score, start) + load(state.fall_bar, start)
+        gap = if_above(gap, 0.0, gap, 0.0)
+        gaps = if_above(gap, gaps, gap, gaps)
+        curvature = fma(load(cache, row + start), -2.0, load(state.diagonal, start) + own)
+        gain = gap * gap / if_above(curvature, 0.0, curvature, _LEAST_CURVATURE)
+        best, starts = _track(best, starts, gain, start)
+    gain, faller = _winner(best, starts)
+    return (largest(gaps) if gain > 0 else 0.0), faller
+
+
+@kernel(forceinline=True, _nrt=False)
+def _move(
+    state: State, riser: int, faller: int, between: float, cost: float
+) -> tuple[float, float]:
+    """Take the best step that the bounds allow. Returns the change in each weight."""
+    curvature = state.diagonal[riser] + state.diagonal[faller] - 2.0 * between
+    if not curvature > 0:
+        curvature = _LEAST_CURVATURE
+    high, low = state.weight[riser], state.weight[faller]
+    ceiling, floor = state.ceiling[riser], state.ceiling[faller] - cost
+    step = (state.score[riser] - state.score[faller]) / curvature
+    step = min(step, ceiling - high, low - floor)
+    set_weight(state, riser, ceiling if step == ceiling - high else high + step, cost)
+    set_weight(state, faller, floor if step == low - floor else low - step, cost)
+    return state.weight[riser] - high, state.weight[faller] - low
+
+
+@kernel
+def optimise(space: Space, rows: np.ndarray, state: State, goal: Goal, cache: np.ndarray) -> int:
+    """Step until the gap is within the tolerance. Returns the number of steps."""
+    size = len(state.score)
+    panels = pack(space.points, rows[:0] if len(space.table) else rows)
+    places = table_places(space, rows)
+    offsets = np.full(size, -1)  # of each point's kernel row in `cache`
+    used = 0
+    top, riser = most_extreme(state, np.float64(1))
+    for steps in range(goal.max_steps):
+        if top == -np.inf or riser >= len(rows):
+            return steps
+        if offsets[riser] < 0:
+            write_row(space, rows[riser], panels, places, cache[used : used + size])
+            offsets[riser], used = used, used + size
+        rising = offsets[riser]
+        gap, faller = _partner(state, riser, cache, rising)
+        if gap < goal.tolerance or faller >= len(rows):
+            return steps
+        if offsets[faller] < 0:
+            write_row(space, rows[faller], panels, places, cache[used : used + size])
+            offsets[faller], used = used, used + size
+        falling = offsets[faller]
+        rise, fall = _move(state, riser, faller, cache[rising + faller], goal.cost)
+        best, starts = spread(-np.inf), spread(0.0)
+        for start in range(0, size, LANES):
+            change = load(cache, rising + start) * rise + load(cache, falling + start) * fall
+            score = load(state.score, start) - change
+            store(state.score, start, score)
+            best, starts = _track(best, starts, score + load(state.rise_bar, start), start)
+        top, riser = _winner(best, starts)
+    return goal.max_steps

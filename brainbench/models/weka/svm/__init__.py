@@ -1,0 +1,1 @@
+"""The support vector machine of Weka's LibSVM wrapper."""
