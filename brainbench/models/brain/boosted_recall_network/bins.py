@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
-from brainbench.models.brain.recall_network.nodes import count_up_to
+from brainbench.compiled.search import count_up_to
 from brainbench.models.columns import SortedColumns
 
 BINS = 255  # counted from 1; bin 0 is for a missing value

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.search import count_below
 from brainbench.models.columns import SortedColumns
 
 # In floating point 3.1 is nearer to 3.0 than to 3.2. This allows for the rounding of all three.
@@ -110,16 +111,6 @@ def known_values(subnets: Subnets, attribute: int) -> np.ndarray:
 def rows_of(subnets: Subnets, attribute: int, first: int, stop: int) -> np.ndarray:
     base = subnets.bounds[attribute]
     return subnets.rows[subnets.starts[base + first] : subnets.starts[base + stop]]
-
-
-@inlined
-def count_below(values: np.ndarray, value: float) -> int:
-    low, size = 0, len(values)
-    while size > 1:
-        half = size >> 1
-        low += half * (values[np.uint64(low + half - 1)] < value)
-        size -= half
-    return low + (size == 1 and values[low] < value)
 
 
 @inlined

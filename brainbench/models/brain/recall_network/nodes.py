@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import kernel
+from brainbench.compiled.search import count_up_to
 from brainbench.models.brain.recall_network.quicksort import ROW_BITS, Sorter, new_sorter, sort
 from brainbench.models.columns import SortedColumns
 
@@ -43,19 +44,6 @@ def round_node(value: float) -> float:
     whole = np.floor(scaled)
     rest = scaled - whole
     return np.copysign((whole + (rest > 0.5 or (rest == 0.5 and error >= 0))) / _DECIMALS, value)
-
-
-@kernel(forceinline=True, _nrt=False)
-def count_up_to(ascending: np.ndarray, value: float) -> int:
-    """How many of `ascending` are at most `value`."""
-    if len(ascending) == 0:
-        return 0
-    count, span = 0, len(ascending)
-    while span > 1:
-        half = span >> 1
-        count += half * (ascending[np.uint64(count + half - 1)] <= value)
-        span -= half
-    return count + (ascending[np.uint64(count)] <= value)
 
 
 @kernel(forceinline=True, _nrt=False)
