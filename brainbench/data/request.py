@@ -21,6 +21,10 @@ class DatasetRequest:
     name: str | None = None
     target: str | None = None
     drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()  # columns that look like a leak or like free text, and are meant
+    group: str | None = None  # the column whose rows stay together in a fold
+    time: str | None = None  # the column by which training rows come before test rows
+    positive: str | None = None  # the class of interest
     train: RowRange | None = None  # of a fixed split; by default the rows that are not tested
     test: str | RowRange | None = None  # a file, or rows of `path`
     local: LocalCopy | None = None
@@ -33,12 +37,18 @@ class DatasetRequest:
     header: bool | None = None
     nominal: tuple[str, ...] | Literal["all"] = ()  # columns whose numbers are categories
 
+    @property
+    def role_columns(self) -> dict[str, str]:
+        """The columns that are neither attributes nor the target, by the key that names each."""
+        return {key: name for key, name in (("group", self.group), ("time", self.time)) if name}
+
 
 @dataclass(frozen=True)
 class SourceOptions:
     base: Path = Path()  # what relative paths start from: the config's folder
     data_dir: Path | None = None
     source: Literal["openml", "pinned"] = "openml"
+    leaks: Literal["refuse", "keep"] = "refuse"  # what to do if a column gives the class away
 
 
 @dataclass(frozen=True)

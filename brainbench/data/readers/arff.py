@@ -34,6 +34,7 @@ def read(content: Content, options: ReadOptions) -> Table:
         dropped = positions(options.drop, names, content.where, "drop")
         categories = positions(options.nominal, names, content.where, "nominal")
         strings = {at for at, each in enumerate(declared) if each.kind == "string"}
+        strings -= {at for at in strings if names[at] in options.keep}
         left_out = set() if options.keep_strings else strings - dropped - categories
         unused = dropped | left_out
         parser.columns = [Column(each, used=at not in unused) for at, each in enumerate(declared)]

@@ -1,7 +1,7 @@
 """What every reader takes and gives, and the limits that all of them keep."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
@@ -10,6 +10,10 @@ from brainbench.data.request import DatasetRequest
 from brainbench.errors import InputError, suggest
 
 MAX_VALUES = 500_000_000  # rows × columns: 4 GB as float64
+
+
+class _Group(str):
+    """A name under `nominal` that the user gave as `group`, which is what a message must say."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +29,17 @@ class ReadOptions:
     header: bool | None = None
     nominal: Sequence[str | int] | str = ()  # columns whose numbers are categories, or "all"
     drop: Sequence[str | int] = ()
-    keep_strings: bool = False  # ARFF string attributes become nominal
+    keep: Sequence[str] = ()  # ARFF string attributes that become nominal
+    keep_strings: bool = False  # all of them do
     trusted: bool = False  # a file with a known recipe: no guessing, no doubts
 
     @classmethod
     def of(cls, request: DatasetRequest) -> "ReadOptions":
         keys = [each.name for each in fields(cls) if hasattr(request, each.name)]
-        return cls(**{key: getattr(request, key) for key in keys})
+        options = cls(**{key: getattr(request, key) for key in keys})
+        if request.group and request.nominal != "all":  # an id is a name, whatever it looks like
+            options = replace(options, nominal=(*request.nominal, _Group(request.group)))
+        return replace(options, keep=(*request.keep, *request.role_columns.values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +70,7 @@ def positions(
         elif str(each) in names:
             found.add(names.index(str(each)))
         else:
-            advice = suggest(str(each), names)
+            advice, key = suggest(str(each), names), "group" if isinstance(each, _Group) else key
             raise InputError(f"{where}: `{key}` names {each!r}, which is no column. {advice}")
     return found
 

@@ -1,7 +1,7 @@
 """Choosing the target column, and checking that it and the others make a fair task."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -15,17 +15,31 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|nr)\.?$)|[a-z](ID|Id)$")
 _FEWEST_FOR_ID = 20  # in fewer rows, distinct values are no sign of an id
 
 
-def to_dataset(table: Table, *, name: str, target: str | int | None, source: str) -> Dataset:
-    where = table.where or source
-    if len(table.attributes) < 2:
+def to_dataset(
+    table: Table,
+    *,
+    name: str,
+    target: str | int | None,
+    source: str,
+    roles: Mapping[str, str] | None = None,
+) -> Dataset:
+    """`roles` holds the columns that cannot be the target, by the key that names each."""
+    where, roles = table.where or source, roles or {}
+    free = [at for at, each in enumerate(table.attributes) if each.name not in roles.values()]
+    if len(free) < 2:
         raise InputError(
             f"{where}: a dataset needs a target and at least one more column, but this has "
-            f"{len(table.attributes)} in use. Check `separator` and `drop`."
+            f"{len(free)} in use. Check `separator` and `drop`."
         )
-    at = _usual_target(table, where) if target is None else _given_target(table, target, where)
+    at = (
+        _usual_target(table, free, where) if target is None else _given_target(table, target, where)
+    )
     chosen, codes = table.attributes[at], table.values[:, at]
+    for key, column in roles.items():
+        if _given_column(table, key, column, where) == at:
+            raise InputError(f"{where}: `{key}` names the target, {shown(column)}. Name another.")
     notes = list(table.notes)
-    if target is None and at != len(table.attributes) - 1:
+    if target is None and at != free[-1]:
         notes.append(f"The target is {shown(chosen.name)}, for its name, not the last column.")
     elif target is None and chosen.name.lower() not in _TARGET_NAMES:
         notes += [
@@ -56,34 +70,40 @@ def to_dataset(table: Table, *, name: str, target: str | int | None, source: str
 
 
 def _given_target(table: Table, target: str | int, where: str) -> int:
-    names = [attribute.name for attribute in table.attributes]
     if isinstance(target, int) and target >= 0 and table.file_columns:
         (in_file,) = positions([target], table.file_columns, where, "target")
         target = table.file_columns[in_file]
-    if target in table.file_columns and target not in names:
+    return _given_column(table, "target", target, where)
+
+
+def _given_column(table: Table, key: str, column: str | int, where: str) -> int:
+    names = [attribute.name for attribute in table.attributes]
+    if column in table.file_columns and column not in names:
         raise InputError(
-            f"{where}: the target {target!r} is left out. Take it out of `drop`, or list it "
+            f"{where}: the {key} {column!r} is left out. Take it out of `drop`, or list it "
             "under `nominal` if it is a string attribute."
         )
-    return positions([target], names, where, "target").pop()
+    return positions([column], names, where, key).pop()
 
 
-def _usual_target(table: Table, where: str) -> int:
+def _usual_target(table: Table, free: list[int], where: str) -> int:
     named = [
         at
-        for at, attribute in enumerate(table.attributes)
-        if attribute.name.lower() in _TARGET_NAMES
+        for at in free
+        if (attribute := table.attributes[at]).name.lower() in _TARGET_NAMES
         and (attribute.values or (not table.declared and _could_be_classes(table.values[:, at])))
     ]
     if len(named) == 1:
         return named[0]
+    with_role = {each.name for each in table.attributes[free[-1] + 1 :]}
+    last = [name for name in table.file_columns if name not in with_role][-1:]
     for name in table.left_out:
-        if not named and (name.lower() in _TARGET_NAMES or name == table.file_columns[-1]):
+        if not named and (name.lower() in _TARGET_NAMES or name in last):
             raise InputError(
                 f"{where}: {shown(name)} would be the target, but it is a string attribute. "
                 "List it under `nominal` to use it, or name another `target`."
             )
-    return len(table.attributes) - 1
+    return free[-1]
 
 
 def _could_be_classes(numbers: np.ndarray) -> bool:

@@ -9,7 +9,7 @@ from brainbench.data.dataset import Dataset
 from brainbench.data.readers import ReadOptions, Table, read_table, to_dataset
 from brainbench.data.readers.table import positions
 from brainbench.data.request import DatasetRequest
-from brainbench.data.sources import columns, openml, rows
+from brainbench.data.sources import columns, openml, roles, rows
 from brainbench.data.sources.cache import Download
 from brainbench.data.sources.catalog import Entry, OpenMLCopy, Recipe, Shape
 from brainbench.data.sources.fixed_split import with_test_file
@@ -32,7 +32,7 @@ class Wish:
 def from_file(wish: Wish, path: Path) -> Dataset:
     table = read_table(path, replace(ReadOptions.of(wish.request), keep_strings=bool(wish.entry)))
     target = wish.request.target or (_LAST if wish.entry else None)
-    return _finish(wish, _dataset(wish, table, target))
+    return _finish(wish, _chosen(wish, table, target))
 
 
 def from_openml(wish: Wish, dataset_id: int, hosts: Network) -> Dataset:
@@ -40,11 +40,12 @@ def from_openml(wish: Wish, dataset_id: int, hosts: Network) -> Dataset:
     request = replace(wish.request, name=wish.request.name or description.name)
     wish = replace(wish, request=request)
     target = request.target or description.target
-    options = ReadOptions(drop=request.drop, nominal=request.nominal)
+    wanted = ReadOptions.of(request)
+    options = ReadOptions(drop=wanted.drop, nominal=wanted.nominal, keep=wanted.keep)
     # Where the config chooses columns, a misfit is most likely the config's.
-    chooses = request.target or request.drop or request.nominal
+    chooses = request.target or request.drop or request.nominal or wanted.keep
     with nullcontext() if chooses else _blaming(description.arff):
-        dataset = _dataset(wish, _openml_table(description, target, options), target)
+        dataset = _chosen(wish, _openml_table(description, target, options), target)
     return _finish(wish, dataset)
 
 
@@ -84,23 +85,29 @@ def _openml_table(
     description: openml.Description, target: str | int | None, options: ReadOptions
 ) -> Table:
     table = read_table(description.arff.path, replace(options, keep_strings=True))
-    unused = set(description.unused) - {target}
+    unused = set(description.unused) - {target, *options.keep}
     table = columns.without(
         table, {at for at, each in enumerate(table.attributes) if each.name in unused}
     )
     return replace(table, where=f"openml:{description.id}")
 
 
-def _dataset(wish: Wish, table: Table, target: str | int | None) -> Dataset:
-    assert wish.request.name
-    return to_dataset(table, name=wish.request.name, target=target, source=wish.source)
+def _chosen(wish: Wish, table: Table, target: str | int | None) -> Dataset:
+    """The dataset with the columns that the config's entry chooses."""
+    request = wish.request
+    assert request.name
+    return to_dataset(
+        table, name=request.name, target=target, source=wish.source, roles=request.role_columns
+    )
 
 
 def _prepared(wish: Wish, table: Table, recipe: Recipe) -> Dataset:
     """The paper's dataset, from a download."""
     if recipe.letters is not None:
         table = columns.spelled_out(table, recipe.letters)
-    dataset = _dataset(wish, table, _LAST if recipe.target is None else recipe.target)
+    assert wish.request.name
+    target = _LAST if recipe.target is None else recipe.target
+    dataset = to_dataset(table, name=wish.request.name, target=target, source=wish.source)
     if recipe.sample and recipe.sample < len(dataset.y):
         dataset = rows.stratified_sample(dataset, recipe.sample)
     found = Shape(len(dataset.y), len(dataset.attributes) + 1, dataset.n_classes)
@@ -111,20 +118,21 @@ def _prepared(wish: Wish, table: Table, recipe: Recipe) -> Dataset:
 
 
 def _adjusted(wish: Wish, dataset: Dataset) -> Dataset:
-    """A catalog's dataset with the config's own `target` and `drop`."""
+    """A catalog's dataset with the config's own choice of columns."""
     request = wish.request
-    if not request.target and not request.drop:
+    if not (request.target or request.drop or request.role_columns):
         return dataset
     table = columns.table_of(dataset)
     table = columns.without(
         table, positions(request.drop, table.file_columns, dataset.name, "drop")
     )
-    return _dataset(wish, table, request.target or dataset.target.name)
+    chosen = _chosen(wish, table, request.target or dataset.target.name)
+    return replace(chosen, file_rows=dataset.file_rows)
 
 
 def _finish(wish: Wish, dataset: Dataset) -> Dataset:
     if wish.test_file:
-        dataset = with_test_file(dataset, wish.test_file, ReadOptions.of(wish.request))
+        dataset = with_test_file(dataset, wish.test_file, wish.request)
     if entry := wish.entry:
         dataset = replace(dataset, notes=entry.notes + dataset.notes, same_as=entry.same_as)
-    return rows.split(dataset, wish.request)
+    return roles.assigned(rows.split(dataset, wish.request), wish.request)

@@ -48,7 +48,7 @@ def split(dataset: Dataset, request: DatasetRequest) -> Dataset:
                 f"{dataset.source}: the fixed split has no {part} row with a class. "
                 "Check `train` and `test`."
             )
-    return replace(_take(dataset, np.concatenate([train, test])), test_start=len(train))
+    return replace(dataset.take(np.concatenate([train, test])), test_start=len(train))
 
 
 def stratified_sample(dataset: Dataset, size: int) -> Dataset:
@@ -64,7 +64,7 @@ def stratified_sample(dataset: Dataset, size: int) -> Dataset:
         rows = np.flatnonzero(dataset.y == label)
         shuffle(generator, rows)
         kept.append(rows[:quota])
-    return _take(dataset, np.sort(np.concatenate(kept)))
+    return dataset.take(np.sort(np.concatenate(kept)))
 
 
 def _positions(dataset: Dataset, key: str, rows: RowRange, available: int) -> np.ndarray:
@@ -74,7 +74,3 @@ def _positions(dataset: Dataset, key: str, rows: RowRange, available: int) -> np
             f"{available:,} rows."
         )
     return np.arange(rows[0] - 1, rows[1])
-
-
-def _take(dataset: Dataset, rows: np.ndarray) -> Dataset:
-    return replace(dataset, X=dataset.X[rows], y=dataset.y[rows])
