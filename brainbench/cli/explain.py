@@ -82,8 +82,7 @@ def command(
 
 
 def _make_model(name: str, params: tuple[str, ...]) -> "Classifier":
-    import yaml
-
+    from brainbench.experiment.yaml_file import read_value
     from brainbench.models import BUILT_IN, model_class
     from brainbench.models.parameters import checked_parameters, parameters_of
 
@@ -96,11 +95,9 @@ def _make_model(name: str, params: tuple[str, ...]) -> "Classifier":
         if not equals:
             raise InputError(f"--param {param!r} has no value. Write it as KEY=VALUE.")
         try:
-            given[key.strip()] = yaml.safe_load(value)
-        except (yaml.YAMLError, ValueError, RecursionError):
-            raise InputError(
-                f"--param {param!r}: write the value as in a config, such as 3, true or [28, 28]."
-            ) from None
+            given[key.strip()] = read_value(value)
+        except InputError as error:
+            raise InputError(f"--param {param!r}: {error}") from None
     try:
         return kind(**checked_parameters(kind, given))
     except InputError as error:
