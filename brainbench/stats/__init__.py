@@ -1,1 +1,5 @@
-"""Statistical tests. Arrays go in and frozen records come out; nothing here prints or plots."""
+"""Statistical tests. Arrays go in and frozen records come out; nothing here prints or plots.
+
+Distributions come from `scipy.special`: `scipy.stats` wraps the same functions, and takes longer
+to import than a report's tests take to run.
+"""

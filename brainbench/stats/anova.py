@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from brainbench.stats.means import Means
 from brainbench.stats.studentized import critical_range, range_tail
@@ -43,14 +43,17 @@ def anova(means: Means, blocked: bool = True) -> Anova | None:
         return None
     df = (models - 1, (datasets - 1) * (models - 1 if blocked else models))
     mean_square = float((residuals**2).sum()) / df[1]
+    if not blocked:
+        from statsmodels.stats.oneway import anova_oneway  # slow to import
+
+        test = anova_oneway(means.values.T, use_var="equal")
+        return Anova(float(test.statistic), df, float(test.pvalue), mean_square, False, None, None)
     statistic = datasets * float(model_means.var(ddof=1)) / mean_square
-    epsilon = corrected_p = None
-    if blocked:
-        scatter = residuals.T @ residuals / mean_square
-        epsilon = float(np.trace(scatter) ** 2 / ((models - 1) * (scatter**2).sum()))
-        corrected_p = float(stats.f.sf(statistic, epsilon * df[0], epsilon * df[1]))
-    p = float(stats.f.sf(statistic, *df))
-    return Anova(statistic, df, p, mean_square, blocked, epsilon, corrected_p)
+    scatter = residuals.T @ residuals / mean_square
+    epsilon = float(np.trace(scatter) ** 2 / ((models - 1) * (scatter**2).sum()))
+    corrected_p = float(special.fdtrc(epsilon * df[0], epsilon * df[1], statistic))
+    p = float(special.fdtrc(*df, statistic))
+    return Anova(statistic, df, p, mean_square, True, epsilon, corrected_p)
 
 
 def tukey(means: Means, fitted: Anova, alpha: float) -> tuple[TukeyPair, ...]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 # Equal means that were summed in another order differ near the 16th digit.
 _SIGNIFICANT_DIGITS = 11
@@ -16,6 +16,11 @@ def tie_decimals(values: np.ndarray) -> int:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     typical = np.median(sizes) if len(sizes) else 1.0
     return min(_SIGNIFICANT_DIGITS - 1 - int(np.floor(np.log10(typical))), 100)
+
+
+def row_ranks(values: np.ndarray) -> np.ndarray:
+    """Rank 1 is the least of its row; ties share their average rank."""
+    return pd.DataFrame(values).rank(axis=1).to_numpy()
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Means:
     @cached_property
     def ranks(self) -> np.ndarray:
         """Rank 1 is the best on a dataset; ties share their average rank."""
-        return rankdata(-self.direction * self.denoise(self.values), axis=1)
+        return row_ranks(-self.direction * self.denoise(self.values))
 
     @property
     def mean_ranks(self) -> dict[str, float]:

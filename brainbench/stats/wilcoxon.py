@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from brainbench.stats.holm import holm
-from brainbench.stats.means import Means
+from brainbench.stats.means import Means, row_ranks
 
 #: Up to this many datasets the p-value is exact; beyond, it is the normal approximation.
 EXACT_UP_TO = 25
@@ -36,17 +37,18 @@ def wilcoxon_holm(
     first, second = means.pairs(control)
     differences = means.denoise(means.values[:, first] - means.values[:, second]).T
     datasets = differences.shape[1]
-    ranks = stats.rankdata(np.abs(differences), axis=1)
+    ranks = row_ranks(np.abs(differences))
     outcomes = np.sign(differences) * means.direction
     leads = (ranks * outcomes).sum(axis=1)  # a's rank sum less b's
     if datasets <= EXACT_UP_TO:
         raw = np.array([_exact_p(*pair) for pair in zip(ranks, outcomes, strict=True)])
     else:
-        raw = stats.wilcoxon(differences, zero_method="zsplit", method="asymptotic", axis=1).pvalue
+        # Each rank takes either sign by chance, so their squares sum to a lead's variance.
+        raw = 2 * special.ndtr(-np.abs(leads) / np.sqrt((ranks**2).sum(axis=1)))
     adjusted = holm(raw)
     centres = differences.mean(axis=1)
     errors = differences.std(axis=1, ddof=1) / math.sqrt(datasets)
-    margins = stats.t.isf(alpha / 2, datasets - 1) * errors
+    margins = -special.stdtrit(datasets - 1, alpha / 2) * errors
     pairs = []
     for index, lead in enumerate(leads):
         a, b = means.models[first[index]], means.models[second[index]]
@@ -72,12 +74,19 @@ def wilcoxon_holm(
 def _exact_p(ranks: np.ndarray, signs: np.ndarray) -> float:
     """Count the sign patterns by their rank sum. Given ties, scipy would list them one by one."""
     doubled = (2 * ranks).astype(int)  # tied ranks are halves
-    patterns = np.zeros(doubled[signs != 0].sum() + 1)
-    patterns[0] = 1
-    for rank in doubled[signs != 0]:
-        patterns[rank:] += patterns[:-rank].copy()
+    shares = _shares_up_to(tuple(sorted(doubled[signs != 0].tolist())))
     smaller = min(doubled[signs > 0].sum(), doubled[signs < 0].sum())
-    return min(1.0, 2 * float(patterns[: smaller + 1].sum() / patterns.sum()))
+    return min(1.0, 2 * float(shares[smaller]))
+
+
+@lru_cache(maxsize=256)  # all pairs without ties have the same ranks
+def _shares_up_to(ranks: tuple[int, ...]) -> np.ndarray:
+    """For each rank sum, the share of the sign patterns that give it or a smaller one."""
+    patterns = np.zeros(sum(ranks) + 1)
+    patterns[0] = 1
+    for rank in ranks:
+        patterns[rank:] += patterns[:-rank].copy()
+    return patterns.cumsum() / patterns.sum()
 
 
 def datasets_needed(comparisons: int, alpha: float) -> int:

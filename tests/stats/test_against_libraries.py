@@ -8,12 +8,14 @@ import pytest
 from pytest import approx
 from scipy import stats
 from statsmodels.stats.anova import AnovaRM
+from statsmodels.stats.multitest import multipletests
 
 from brainbench.stats.anova import anova, tukey
 from brainbench.stats.friedman import friedman
-from brainbench.stats.means import Means
+from brainbench.stats.holm import holm
+from brainbench.stats.means import Means, row_ranks
 from brainbench.stats.resampled import corrected_t_tests
-from brainbench.stats.studentized import range_tail
+from brainbench.stats.studentized import critical_range, range_tail
 from brainbench.stats.wilcoxon import wilcoxon_holm
 
 
@@ -35,6 +37,34 @@ def test_the_far_tail_for_two_groups_is_students():
     assert range_tail(ranges, 2, 500) == approx(
         2 * stats.t.sf(ranges / 2**0.5, 500), rel=1e-6, abs=0
     )
+
+
+@pytest.mark.parametrize(("groups", "df"), [(3, 1), (14, 169), (100, 3406), (5, np.inf)])
+def test_critical_range(groups, df):
+    expected = stats.studentized_range.isf(0.05, groups, df)
+    assert critical_range(0.05, groups, df) == approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize(("alpha", "df"), [*product((0.99, 0.05, 1e-6), (1, 4, 50_000))])
+def test_the_critical_range_for_two_groups_is_students(alpha, df):
+    assert critical_range(alpha, 2, df) == approx(2**0.5 * stats.t.isf(alpha / 2, df), rel=1e-8)
+
+
+def test_holm():
+    raw = np.random.default_rng(0).integers(30, size=40) ** 3 / 30**3
+    assert holm(raw) == approx(multipletests(raw, method="holm")[1])
+
+
+def test_ranks():
+    values = table(30, 8).values
+    assert (row_ranks(values) == stats.rankdata(values, axis=1)).all()
+
+
+def test_unpaired_anova_with_a_model_that_never_varies():
+    means = table(12, 3)
+    means.values[:, 0] = 5
+    fitted = anova(means, blocked=False)
+    assert (fitted.statistic, fitted.p) == approx(tuple(stats.f_oneway(*means.values.T)))
 
 
 def test_friedman():
