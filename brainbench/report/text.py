@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 # Control characters, line separators, marks that reorder text, and undecodable bytes.
 _UNPRINTABLE = re.compile(
@@ -49,11 +50,14 @@ _LATEX_COMMANDS = {
 _LATEX_TABLE = str.maketrans(_LATEX_COMMANDS)
 # All but these commands and the letters that pdflatex sets with T1 fonts and no further package.
 _BEYOND_LATEX = re.compile(f"[^ -~À-ÖØ-öø-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž{re.escape(''.join(_LATEX_COMMANDS))}]")
-_LIGATURE = re.compile(r"([-,'])(?=\1)")  # two would merge into a dash or a quotation mark
+_LIGATURE = re.compile(r"(?<=([-,']))(?=\1)")  # two would merge into a dash or a quotation mark
+_remembered = lru_cache(maxsize=4096)  # every table repeats the same names
 
 
 def printable(text: str) -> str:
     """One line in which control characters show as escapes, such as `\\x1b`."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -72,18 +76,21 @@ def shorten(names: Iterable[str], longest: int) -> dict[str, str]:
     return short
 
 
+@_remembered
 def markdown(text: str) -> str:
     """Text for a paragraph or a table cell."""
     escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable(text)).translate(_HTML_ENTITIES)
     return _LIST_MARKER.sub(r"\1\\", escaped)
 
 
+@_remembered
 def spelled_for_latex(text: str) -> str:
     """Printable text in which a character that pdflatex cannot set shows as its code point."""
     return _BEYOND_LATEX.sub(lambda match: f"(U+{ord(match[0]):04X})", printable(text))
 
 
+@_remembered
 def latex(text: str) -> str:
     """Text for pdflatex with T1 fonts."""
-    escaped = _LIGATURE.sub("\\1\0", spelled_for_latex(text)).translate(_LATEX_TABLE)
+    escaped = _LIGATURE.sub("\0", spelled_for_latex(text)).translate(_LATEX_TABLE)
     return escaped.replace("\0", "{}")

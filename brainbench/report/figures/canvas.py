@@ -3,10 +3,13 @@
 import io
 import math
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font
+from matplotlib.text import Text
 
 from brainbench.report.text import shorten
 
@@ -27,6 +30,7 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "brainbench",  # the same results give the same bytes
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
+_LATIN_FONT = Path(__file__).parent / "font" / "DejaVuSans-Latin.ttf"
 
 
 class Drawing(NamedTuple):
@@ -63,8 +67,28 @@ def panel_axes(count: int, columns: int, width: float, height: float) -> tuple[F
     return figure, [figure.add_axes((*corner, *size)) for corner in corners]
 
 
+def _pin_axis_labels(figure: Figure) -> None:
+    """Keep them where measuring the figure put them. Each format would search for that again."""
+    for axes in figure.axes:
+        for axis in axes.xaxis, axes.yaxis:
+            to_axes = axis.label.get_transform() - axes.transAxes
+            axis.set_label_coords(*to_axes.transform(axis.label.get_position()))
+
+
+def _use_latin_font(figure: Figure) -> None:
+    """A PDF embeds the letters it uses, and picking them from the whole of DejaVu Sans takes
+    longer than drawing. A small part of the same font serves every figure that it covers."""
+    texts = figure.findobj(Text)
+    letters = {ord(letter) for text in texts for letter in text.get_text()}
+    if letters <= get_font(_LATIN_FONT).get_charmap().keys():
+        for text in texts:
+            text.get_fontproperties().set_file(_LATIN_FONT)
+
+
 def render(name: str, drawing: Drawing) -> Picture:
     box = drawing.figure.get_tightbbox().padded(0.08)
+    _pin_axis_labels(drawing.figure)
+    _use_latin_font(drawing.figure)  # only now do the ticks have their texts
     svg, pdf = io.BytesIO(), io.BytesIO()
     drawing.figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None})
     drawing.figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})

@@ -1,7 +1,7 @@
 """`stats.json`: every test of every metric, for programs to read."""
 
 import json
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 from brainbench.report.comparison import Comparison, MetricComparison
@@ -11,7 +11,7 @@ from brainbench.stats.across import Tests
 
 def report_json(comparison: Comparison) -> str:
     records = {name: _record(comparison, metric) for name, metric in comparison.metrics.items()}
-    return json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    return json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False, default=vars) + "\n"
 
 
 def _record(comparison: Comparison, compared: MetricComparison) -> dict[str, Any]:
@@ -20,9 +20,9 @@ def _record(comparison: Comparison, compared: MetricComparison) -> dict[str, Any
         "higher_is_better": compared.metric.higher_is_better,
         "alpha": comparison.settings.procedure.alpha,
         "means": compared.counted.mean(skipna=False).dropna().to_dict(),
-        **(asdict(compared.tests) if compared.tests else untested),
+        **(vars(compared.tests) if compared.tests else untested),
         "significant_wins": significant_wins(comparison, compared).to_dict("index"),
         "datasets": compared.counted.index.tolist(),
         "duplicates": comparison.selection.duplicates,
-        "missing": [asdict(gap) for gap in comparison.results.gaps],
+        "missing": comparison.results.gaps,
     }
