@@ -2,10 +2,8 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +11,10 @@ import pandas as pd
 
 from brainbench.data.dataset import Attribute
 from brainbench.data.readers import ReadOptions, read_table
-from brainbench.data.readers.container import Content, checked_archive, opened
+from brainbench.data.readers.container import Content, opened
 from brainbench.data.readers.delimited import split_rows
-from brainbench.data.readers.grid import Row
+from brainbench.data.readers.frames import workbook_rows
+from brainbench.data.readers.grid import Grid, Row
 from brainbench.errors import InputError
 
 _MARKDOWN_RULE = re.compile(r"\s*:?--[-:\s]*")  # under the header
@@ -49,7 +48,8 @@ def read_sheet(path: Path) -> Sheet:
         if content.format == "csv":
             return _sheet(content.where, path.name, _text_rows(content))
         if content.format == "xlsx":
-            return _sheet(content.where, path.name, _workbook_rows(content))
+            rows, _, notes = workbook_rows(content, ReadOptions(), first=True)
+            return _sheet(content.where, path.name, rows, "row", notes)
     table = read_table(path, ReadOptions(keep_strings=True))
     header = [attribute.name for attribute in table.attributes]
     columns = list(map(_as_text, table.attributes, table.values.T))
@@ -64,23 +64,6 @@ def _as_text(attribute: Attribute, values: np.ndarray) -> list[str]:
 
     distinct, codes = np.unique(values, return_inverse=True)
     return np.array([*map(text, distinct.tolist())], object)[codes].tolist()
-
-
-def _workbook_rows(content: Content) -> list[Row]:
-    """Of the first sheet that could hold a table."""
-    book = checked_archive(content.read(), content.where)
-    try:
-        sheets = pd.read_excel(
-            book, None, header=None, dtype=str, engine="openpyxl", na_filter=False
-        )
-    except Exception as error:  # a damaged workbook raises errors of many kinds
-        raise InputError(f"{content.where} cannot be read ({error}). Save it as CSV.") from None
-    frame = next((each for each in sheets.values() if min(each.shape) > 1), pd.DataFrame())
-    return _numbered(frame.fillna("").to_numpy().tolist())
-
-
-def _numbered(rows: list[list[str]]) -> list[Row]:
-    return [Row(line, cells) for line, cells in enumerate(rows, 1)]
 
 
 def _text_rows(content: Content) -> list[Row]:
@@ -99,54 +82,21 @@ def frame_sheet(frame: pd.DataFrame) -> Sheet:
     if frame.index.names != [None] or not (has_names and frame.index.dtype.kind == "i"):
         frame = frame.reset_index(allow_duplicates=True)
     cells = frame.astype(str).where(frame.notna(), "").to_numpy().tolist()
-    return _sheet("The DataFrame", "DataFrame", _numbered([list(map(str, frame)), *cells]))
+    rows = map(Row._make, enumerate([list(map(str, frame)), *cells]))
+    return _sheet("The DataFrame", "DataFrame", rows, "row")
 
 
-def _sheet(where: str, name: str, rows: list[Row]) -> Sheet:
-    """Find the table among titles, blank rows and footnotes."""
-    reach = [_reach(cells) for _, cells in rows]
-    widths = Counter(width for width in reach if width > 1)
-    if not widths:
+def _sheet(
+    where: str, name: str, rows: Iterable[Row], unit: str = "line", notes: Sequence[str] = ()
+) -> Sheet:
+    grid = Grid(rows, where, ReadOptions(header=True), unit, loose=True)
+    if not grid.lines or not grid.header:
         raise InputError(
             f"{where} holds no table. It needs a header, then a row for each dataset with a score "
             "for each model, parted by commas, semicolons or tabs."
         )
-    usual = widths.most_common(1)[0][0]
-    start = next(index for index, width in enumerate(reach) if width >= usual)
-    header, width = [title.strip() for title in rows[start][1][: reach[start]]], reach[start]
-    body, notes = [], []
-    for index in range(start + 1, len(rows)):
-        line, cells = rows[index]
-        if reach[index] > width:
-            raise InputError(
-                f"{where}, line {line}: {reach[index]} cells, but the header on line "
-                f"{rows[start][0]} has {width}. Put quotes around a cell that holds the separator."
-            )
-        if reach[index] == 1 and (len(cells) == 1 or not reach[index - 1]):
-            notes.append(f"{name}: line {line} holds no scores and was passed over.")
-        elif reach[index]:
-            body.append(rows[index])
-    if not body:
-        raise InputError(f"{where} has a header but no results. Add a row for each dataset.")
-    columns = [
-        [*map(str.strip, column)]
-        for column in zip_longest(*(cells for _, cells in body), fillvalue="")
-    ]
-    columns += [[""] * len(body)] * (width - len(columns))
-    used = [index for index in range(width) if header[index] or any(columns[index])]
-    return Sheet(
-        where,
-        name,
-        [header[index] for index in used],
-        [columns[index] for index in used],
-        [line for line, _ in body],
-        notes=tuple(notes),
-    )
-
-
-def _reach(cells: list[str]) -> int:
-    """How many cells a row has, less empty ones at its end."""
-    reach = len(cells)
-    while reach and not cells[reach - 1].strip():
-        reach -= 1
-    return reach
+    columns = [[*map(str.strip, grid.column(at))] for at in range(grid.width)]
+    used = [at for at, title in enumerate(grid.header) if title or any(columns[at])]
+    header, columns = [grid.header[at] for at in used], [columns[at] for at in used]
+    notes = tuple(f"{name}: {note}" for note in (*notes, *grid.notes))
+    return Sheet(where, name, header, columns, grid.lines, unit, notes)

@@ -82,7 +82,7 @@ def test_workbooks_and_dataframes(tmp_path):
         ("dataset,a,a\niris,1,2\n", "column 3 is headed 'a'"),
         ("dataset,a,b\niris,1,2\nwine,good,2\n", "line 3: 'good' under 'a' is not a score"),
         ("dataset,a,b\niris,1,2\nwine,1 2,2\n", "line 3: '1 2'"),
-        ("dataset,a,b\niris,1,2\nwine,1,2\nzoo,1,2,3\n", "line 4: 4 cells"),
+        ("dataset,a,b\niris,1,2\nwine,1,2\nzoo,1,2,3\n", "line 4: this row has 4 fields"),
         ("dataset,a,b\niris,1,2\n,1,2\n", "line 3: the dataset has no name"),
         ("dataset,a,b\niris,1,2\niris,1,2\n", "line 3: a second result for 'a' on 'iris'"),
         ("dataset;a;b\niris;1.5;2\nwine;1,234;2\n", "line 3: .*decimals or thousands"),

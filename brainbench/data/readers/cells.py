@@ -75,7 +75,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def encode(name: str, cells: list[str], style: Style, *, categories: bool) -> Encoded:
-    numbers = _plain_numbers(cells, style)
+    numbers = plain_numbers(cells, style.decimal)
     if numbers is None:
         cells = _tidied(cells)
         numbers = _numbers(name, cells, style, strict=not (categories or style.trusted))
@@ -95,10 +95,10 @@ def _tidied(cells: list[str]) -> list[str]:
     return list(map(str.strip, cells))
 
 
-def _plain_numbers(cells: list[str], style: Style) -> np.ndarray | None:
+def plain_numbers(cells: list[str], decimal: str | None) -> np.ndarray | None:
     """The quick way through a column of bare numbers."""
     cells = ["" if cell in _TRUSTED_BLANKS else cell for cell in cells]
-    if style.decimal == ",":
+    if decimal == ",":
         cells = [cell.translate(_SWAP_MARKS) for cell in cells]
     if not _PLAIN.fullmatch("".join(cells)):
         return None
@@ -120,9 +120,14 @@ def _number(cell: str, style: Style) -> float | None:
     if style.trusted:
         cell = cell.replace(style.decimal or ".", ".")
         return float(cell) if _NUMBER[None].fullmatch(cell) and _PLAIN.fullmatch(cell) else None
-    if not _NUMBER[style.decimal].fullmatch(cell := _bare(cell)):
+    return read_number(cell, style.decimal)
+
+
+def read_number(cell: str, decimal: str | None) -> float | None:
+    """A finite number as people write it, with that decimal mark."""
+    if not _NUMBER[decimal].fullmatch(cell := _bare(cell)):
         return None
-    mark = style.decimal or "."
+    mark = decimal or "."
     number = float(re.sub(rf"[^-+\deE{mark}]", "", cell).replace(mark, "."))
     return number if math.isfinite(number) else None
 

@@ -32,6 +32,19 @@ class _Stored(str):
 
 
 def read_workbook(content: Content, options: ReadOptions) -> Table:
+    rows, title, notes = workbook_rows(content, options)
+    typed = (cell for row in rows[:1000] for cell in row.cells if not isinstance(cell, _Stored))
+    decimal = options.decimal or (None if options.trusted else cells.decimal_mark(typed))
+    alike = (Row(line, [_marked(cell, decimal) for cell in found]) for line, found in rows)
+    where = f"{content.where}, sheet {shown(title)}"
+    table = table_from(alike, where, replace(options, decimal=decimal), "row")
+    return replace(table, notes=(*notes, *table.notes))
+
+
+def workbook_rows(
+    content: Content, options: ReadOptions, *, first: bool = False
+) -> tuple[list[Row], str, list[str]]:
+    """The rows and title of the sheet with the table, or the `first` table however small."""
     import openpyxl  # pandas would turn error cells such as #DIV/0! into empty ones
 
     stream = checked_archive(content.read(), content.where)
@@ -39,7 +52,7 @@ def read_workbook(content: Content, options: ReadOptions) -> Table:
         try:
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
             sheets = {sheet.title: sheet for sheet in book.worksheets}
-            title, notes = _chosen_sheet(sheets, options, content.where)
+            title, notes = _chosen_sheet(sheets, options, content.where, first)
             rows = list(_sheet_rows(sheets[title], content.where))
         except InputError:
             raise
@@ -48,17 +61,11 @@ def read_workbook(content: Content, options: ReadOptions) -> Table:
                 f"{content.where}: this is not a readable workbook ({error}). Save it again."
             ) from None
     width = max((len(row.cells) for row in rows), default=0)
-    typed = (cell for row in rows[:1000] for cell in row.cells if not isinstance(cell, _Stored))
-    decimal = options.decimal or (None if options.trusted else cells.decimal_mark(typed))
-    padded = (Row(line, _padded(found, width, decimal or ".")) for line, found in rows)
-    where = f"{content.where}, sheet {shown(title)}"
-    table = table_from(padded, where, replace(options, decimal=decimal), "row")
-    return replace(table, notes=(*notes, *table.notes))
+    return [Row(line, found + [""] * (width - len(found))) for line, found in rows], title, notes
 
 
-def _padded(found: list[str], width: int, decimal: str) -> list[str]:
-    alike = [cell.replace(".", decimal) if isinstance(cell, _Stored) else cell for cell in found]
-    return alike + [""] * (width - len(found))
+def _marked(cell: str, decimal: str | None) -> str:
+    return cell.replace(".", decimal or ".") if isinstance(cell, _Stored) else cell
 
 
 def _text(value: object) -> str:
@@ -66,7 +73,7 @@ def _text(value: object) -> str:
 
 
 def _chosen_sheet(
-    sheets: dict[str, Any], options: ReadOptions, where: str
+    sheets: dict[str, Any], options: ReadOptions, where: str, first: bool
 ) -> tuple[str, list[str]]:
     if options.sheet:
         if options.sheet not in sheets:
@@ -76,8 +83,8 @@ def _chosen_sheet(
     if len(sheets) == 1 or options.trusted:
         return next(iter(sheets)), []
     visible = [title for title, sheet in sheets.items() if sheet.sheet_state == "visible"]
-    tables = [title for title in visible if _holds_table(sheets[title], where)]
-    if len(tables) > 1:
+    tables = [title for title in visible if _holds_table(sheets[title], where, 2 if first else 10)]
+    if len(tables) > 1 and not first:
         raise InputError(
             f"{where}: several sheets hold a table ({', '.join(map(shown, tables))}). "
             "Name one with `sheet` for this dataset in the config."
@@ -86,10 +93,10 @@ def _chosen_sheet(
     return title, [f"The sheet {shown(title)} is read."]
 
 
-def _holds_table(sheet: Any, where: str) -> bool:
-    """Ten rows of two cells or more, which a cover sheet or a few notes do not have."""
+def _holds_table(sheet: Any, where: str, rows: int) -> bool:
+    """So many rows of two cells or more, which a cover sheet or a few notes do not have."""
     wide_rows = (row for row in _sheet_rows(sheet, where) if len(row.filled()) > 1)
-    return any(count == 10 for count, _ in enumerate(wide_rows, start=1))
+    return any(count == rows for count, _ in enumerate(wide_rows, start=1))
 
 
 def _sheet_rows(sheet: Any, where: str) -> Iterator[Row]:

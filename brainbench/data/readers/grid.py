@@ -1,9 +1,9 @@
-"""From rows of text cells, as CSV files and worksheets have them, to a table."""
+"""Finding the table in rows of text cells, as CSV files and worksheets have them."""
 
 import itertools
 import re
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,36 +26,109 @@ class Row(NamedTuple):
         return [bare for cell in self.cells if (bare := cell.strip())]
 
 
-def table_from(rows: Iterator[Row], where: str, options: ReadOptions, unit: str) -> Table:
-    """`unit` is what messages call a row's number: a line or a row."""
-    rows = (row for row in rows if any(map(str.strip, row.cells)))
-    head = list(itertools.islice(rows, 30))
-    if not head:
-        raise InputError(f"{where}: this is empty: there are no rows. Check the file.")
-    head += itertools.islice(rows, _SAMPLE_CELLS // len(head[-1].cells))
-    start = 0 if options.trusted or options.header is False else _title_rows(head)
-    notes = [f"The text above {unit} {head[start].line} is taken for a title."] if start else []
-    first, *rest = head[start:]
-    has_header = options.header
-    if has_header is None:
-        has_header = options.trusted or _is_header(first, rest, f"{where}, {unit} {first.line}")
-        if not has_header:
-            notes.append("The first row is taken for data. If it holds names, set `header: true`.")
-    header = [" ".join(cell.split()) for cell in first.cells] if has_header else None
-    body = _Body(len(first.cells), header, where, unit)
-    data: Iterator[Row] = itertools.chain(rest if has_header else [first, *rest], rows)
-    body.fill(data if options.trusted else _without_footer(data, notes, unit, first))
-    names = _names(header, body.width, f"{where}, {unit} {first.line}", trusted=options.trusted)
+class Grid:
+    """The header and the data rows, without the titles above and the totals and remarks below.
+
+    `unit` is what messages call a row's number: a line or a row. In a `loose` table, as results
+    are typed, a row may end early and a remark may stand anywhere.
+    """
+
+    def __init__(
+        self, rows: Iterable[Row], where: str, options: ReadOptions, unit: str, loose: bool = False
+    ) -> None:
+        self.where, self.unit = where, unit
+        rows = (row for row in rows if any(map(str.strip, row.cells)))
+        head = list(itertools.islice(rows, 30))
+        if not head:
+            raise InputError(f"{where}: this is empty: there are no rows. Check the file.")
+        head += itertools.islice(rows, _SAMPLE_CELLS // len(head[-1].cells))
+        start = 0 if options.trusted or options.header is False else _title_rows(head)
+        first, *self.sample = head[start:]
+        self.titles = [cell for row in head[:start] for cell in row.filled()]
+        self.notes = [f"The text above {unit} {first.line} is taken for a title."] if start else []
+        self.place, self.width = f"{where}, {unit} {first.line}", len(first.cells)
+        has_header = options.header
+        if has_header is None:
+            has_header = options.trusted or _is_header(first, self.sample, self.place)
+            if not has_header:
+                self.notes.append(
+                    "The first row is taken for data. If it holds names, set `header: true`."
+                )
+        self.header = [" ".join(cell.split()) for cell in first.cells] if has_header else None
+        self._needed = 1 if loose else self.width
+        while self.header and not loose and not self.header[self._needed - 1]:
+            self._needed -= 1  # the header ends with a separator
+        data: Iterator[Row] = itertools.chain(head[start + has_header :], rows)
+        if not options.trusted:
+            data = self._without_footer(data, first, loose)
+        self.lines: list[int] = []
+        self._batches: list[list[str]] = []  # cells are kept joined, at an eighth of the memory
+        while batch := list(itertools.islice(data, max(100, _BATCH_CELLS // self.width))):
+            self.lines += [row.line for row in batch]
+            refuse_too_many(len(self.lines), self.width, where)
+            columns = zip(*map(self._checked, batch), strict=True)
+            self._batches.append(["\0".join(column) for column in columns])
+
+    def column(self, at: int) -> list[str]:
+        return [cell for batch in self._batches for cell in batch[at].split("\0")]
+
+    def _checked(self, row: Row) -> list[str]:
+        found, header = row.cells, self.header
+        if len(found) != self.width:
+            if len(found) < self._needed or any(map(str.strip, found[self.width :])):
+                raise InputError(
+                    f"{self.where}, {self.unit} {row.line}: this row has {len(found)} fields, "
+                    f"but the first has {self.width}. Give every row a field for each column, "
+                    "and put quotes around a value that holds the separator."
+                )
+            found = (found + [""] * self.width)[: self.width]
+        if header and found[0].strip("\ufeff ") == header[0]:
+            same = [" ".join(cell.split()) for cell in found[1:]] == header[1:]
+            if same and not all(map(cells.is_like_number, header)):
+                raise InputError(
+                    f"{self.where}, {self.unit} {row.line}: the header "
+                    f"({shown(', '.join(header))}) appears again. Remove this row."
+                )
+        return found
+
+    def _without_footer(self, rows: Iterator[Row], first: Row, loose: bool) -> Iterator[Row]:
+        """Leave out closing rows of totals, and closing remarks that a gap sets apart."""
+        held: list[Row] = []
+        previous, lone_is_odd = first.line, len(first.filled()) > 2
+        for row in rows:
+            apart = bool(held) or row.line > previous + 1
+            previous = row.line
+            start = next(bare for cell in row.cells if (bare := cell.strip()))
+            is_total = _TOTAL.fullmatch(start) and _only_sums(row, first)
+            is_lone = (apart or len(row.cells) == 1) and len(row.filled()) == 1
+            if loose and is_lone:
+                self.notes.append(f"The remark on {self.unit} {row.line} is left out.")
+            elif is_total or (is_lone and apart and lone_is_odd and _is_all_words(row)):
+                held.append(row)
+            else:
+                yield from held
+                held.clear()
+                yield row
+        if held:
+            self.notes.append(
+                f"From {self.unit} {held[0].line} on, totals or remarks are left out."
+            )
+
+
+def table_from(rows: Iterable[Row], where: str, options: ReadOptions, unit: str) -> Table:
+    grid = Grid(rows, where, options, unit)
+    header, notes = grid.header, grid.notes
+    names = _names(header, grid.width, grid.place, trusted=options.trusted)
     dropped = positions(options.drop, names, where, "drop")
-    sample = (cell for row in rest for at, cell in enumerate(row.cells) if at not in dropped)
+    sample = (cell for row in grid.sample for at, cell in enumerate(row.cells) if at not in dropped)
     decimal = options.decimal or ("." if options.trusted else cells.decimal_mark(sample))
-    style = cells.Style(where, lambda at: f"{unit} {body.lines[at]}", decimal, options.trusted)
+    style = cells.Style(where, lambda at: f"{unit} {grid.lines[at]}", decimal, options.trusted)
     categories = positions(options.nominal, names, where, "nominal")
     columns: list[cells.Encoded] = []
     for at, name in enumerate(names):
         if at in dropped:
             continue
-        texts = body.column(at)
+        texts = grid.column(at)
         if not options.trusted and (header is None or _INDEX_NAME.fullmatch(header[at])):
             if not any(map(str.strip, texts)):
                 continue
@@ -63,7 +136,7 @@ def table_from(rows: Iterator[Row], where: str, options: ReadOptions, unit: str)
                 notes.append(f"Column {at + 1} has no name and numbers the rows: it is left out.")
                 continue
         columns.append(cells.encode(name, texts, style, categories=at in categories))
-    return assembled(columns, len(body.lines), names, notes)
+    return assembled(columns, len(grid.lines), names, notes)
 
 
 def assembled(
@@ -77,52 +150,6 @@ def assembled(
         file_columns=tuple(names),
         doubts={column.attribute.name: column.doubt for column in columns if column.doubt},
     )
-
-
-class _Body:
-    """The data rows by column. Cells are kept joined, at an eighth of the memory."""
-
-    def __init__(self, width: int, header: list[str] | None, where: str, unit: str) -> None:
-        self.width = width
-        self.lines: list[int] = []
-        self._header, self._where, self._unit = header, where, unit
-        self._needed = width
-        while header and not header[self._needed - 1]:  # the header ends with a separator
-            self._needed -= 1
-        self._batches: list[list[str]] = []
-
-    def fill(self, rows: Iterator[Row]) -> None:
-        while batch := list(itertools.islice(rows, max(100, _BATCH_CELLS // self.width))):
-            self.lines += [row.line for row in batch]
-            refuse_too_many(len(self.lines), self.width, self._where)
-            columns = zip(*map(self._checked, batch), strict=True)
-            self._batches.append(["\0".join(column) for column in columns])
-
-    def column(self, at: int) -> list[str]:
-        return [cell for batch in self._batches for cell in batch[at].split("\0")]
-
-    def _checked(self, row: Row) -> list[str]:
-        found, header = row.cells, self._header
-        if len(found) != self.width:
-            if len(found) < self._needed or any(map(str.strip, found[self.width :])):
-                raise InputError(
-                    f"{self._where}, {self._unit} {row.line}: this row has {len(found)} fields, "
-                    f"but the first has {self.width}. Give every row a field for each column, "
-                    "and put quotes around a value that holds the separator."
-                )
-            found = (found + [""] * self.width)[: self.width]
-        starts_alike = header and found[0].strip("\ufeff ") == header[0]
-        if header and starts_alike and self._repeats(found, header):
-            raise InputError(
-                f"{self._where}, {self._unit} {row.line}: the header "
-                f"({shown(', '.join(header))}) appears again. Remove this row."
-            )
-        return found
-
-    @staticmethod
-    def _repeats(found: list[str], header: list[str]) -> bool:
-        same = [" ".join(cell.split()) for cell in found[1:]] == header[1:]
-        return same and not all(map(cells.is_like_number, header))
 
 
 def _title_rows(head: list[Row]) -> int:
@@ -173,26 +200,6 @@ def _is_header(first: Row, rest: list[Row], place: str) -> bool:
         f"{place}: it is unclear whether this row holds names or data. "
         "Set `header` to true or false for this dataset in the config."
     )
-
-
-def _without_footer(rows: Iterator[Row], notes: list[str], unit: str, first: Row) -> Iterator[Row]:
-    """Leave out closing rows of totals, and closing remarks that a gap sets apart."""
-    held: list[Row] = []
-    previous, lone_is_odd = first.line, len(first.filled()) > 2
-    for row in rows:
-        apart = bool(held) or row.line > previous + 1
-        previous = row.line
-        start = next(bare for cell in row.cells if (bare := cell.strip()))
-        is_total = _TOTAL.fullmatch(start) and _only_sums(row, first)
-        is_remark = apart and lone_is_odd and len(row.filled()) == 1 and _is_all_words(row)
-        if is_total or is_remark:
-            held.append(row)
-        else:
-            yield from held
-            held.clear()
-            yield row
-    if held:
-        notes.append(f"From {unit} {held[0].line} on, totals or remarks are left out.")
 
 
 def _only_sums(row: Row, first: Row) -> bool:
