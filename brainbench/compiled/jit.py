@@ -1,66 +1,83 @@
-"""The `kernel` decorator: numba's `njit`, with a cache that cannot go stale."""
+"""The `kernel` decorator: numba's `njit`, but lazy, quicker to compile, and never stale."""
 
 import functools
 import hashlib
-import os
 import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numba
-
-from brainbench.files import cache_folder
-
+_DEFAULTS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORT = re.compile(r"^from (brainbench[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_with_kernels: set[str] = set()  # modules, which are imported before those that call them
+
+
+@functools.cache
+def _source(module_name: str) -> str:
+    return Path(str(sys.modules[module_name].__file__)).read_text(encoding="utf-8")
+
+
+def _holds_compiled_code(module_name: str) -> bool:
+    return module_name in sys.modules and (
+        module_name.startswith("brainbench.compiled.")
+        or "\nfrom brainbench.compiled" in _source(module_name)
+    )
 
 
 @functools.cache
 def _source_digest(module_name: str) -> str:
-    """A hash of a module's source, and of the kernel modules that it imports.
+    """A hash of a module's source, and of the compiled code that it imports.
 
-    numba notices edits to a function's own file only, so a cached caller would go on running
-    the old code of a function in another file. From any other module, kernels may take only
-    NamedTuples, whose fields they find by position.
+    From any other module, kernels may take only NamedTuples, whose fields they find by position.
     """
-    source = Path(str(sys.modules[module_name].__file__)).read_text(encoding="utf-8")
-    digest = hashlib.sha256(source.encode())
-    for parent, names in _IMPORT.findall(source):
+    digest = hashlib.sha256(_source(module_name).encode())
+    for parent, names in _IMPORT.findall(_source(module_name)):
         children = re.findall(r"\w+", names)
         for child in children:
             imported = getattr(sys.modules.get(parent), child, None)
             digest.update(" ".join(getattr(imported, "_fields", ())).encode())
-        for name in [parent, *(f"{parent}.{child}" for child in children)]:
-            if name in _with_kernels or (
-                name.startswith("brainbench.compiled.") and name in sys.modules
-            ):
-                digest.update(_source_digest(name).encode())
+        for name in filter(_holds_compiled_code, [parent, *(f"{parent}.{c}" for c in children)]):
+            digest.update(_source_digest(name).encode())
     return digest.hexdigest()[:16]
 
 
-def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Compile `function` on its first call and keep the result on disk.
+class Kernel:
+    """A function that is compiled on its first call. Until then, not even numba is imported.
 
-    `options` are numba's.
+    Called from Python, it is kept on disk. Called from a kernel, it becomes a part of that one.
     """
-    if function is None:
-        return functools.partial(kernel, **options)
-    _with_kernels.add(function.__module__)
-    options = {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
-    usual_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(root / _source_digest(function.__module__))
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # numba found no folder that it may write to
-        return numba.njit(**options)(function)
-    finally:
-        numba.config.CACHE_DIR = usual_folder
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        if function.__closure__:
+            raise TypeError("a kernel cannot be a closure: its variables would not be in the key.")
+        functools.update_wrapper(self, function)
+        # numba looks for these two names to honour `inline="always"`.
+        self.py_func = function
+        self.targetoptions = {**_DEFAULTS, **options}
+        self._digest = _source_digest(function.__module__)  # now, before anyone edits the file
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.dispatcher(*arguments)
+
+    @functools.cached_property
+    def dispatcher(self) -> Any:
+        from brainbench.compiled.numba_internals import cached_dispatcher
+
+        return cached_dispatcher(self.py_func, self.targetoptions, self._digest)
+
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        from brainbench.compiled.numba_internals import linked_function
+
+        return linked_function(self.py_func, self.targetoptions)
 
 
-#: For kernels that only other kernels call, which makes them quicker to compile and to call.
-#: They keep no reference counts, so they must neither allocate nor return an array.
-inner = kernel(_nrt=False, no_cpython_wrapper=True)
-inlined = kernel(_nrt=False, no_cpython_wrapper=True, forceinline=True)
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Make `function` a `Kernel`. `options` are numba's. Arguments are passed by position."""
+    return Kernel(function, options) if function else functools.partial(kernel, **options)
+
+
+#: For kernels that neither allocate nor return an array. They keep no reference counts, which
+#: makes them quicker to compile and to call.
+inner = kernel(_nrt=False)
+inlined = kernel(_nrt=False, forceinline=True)

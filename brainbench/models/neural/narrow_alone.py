@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.jit import inlined, inner
 from brainbench.compiled.simd import LANES, fma, item, load, store, zeros
 from brainbench.models.neural.basics import FLOOR, Schedule, rate_in, take_step
 from brainbench.models.neural.narrow_lanes import forward_units, set_error
@@ -57,7 +57,7 @@ def _backward(mirror: np.ndarray, nodes: np.ndarray, sizes: Any, parts: Any, mom
         above = first
 
 
-@kernel(_nrt=False)
+@inner
 def train(
     weights: Any, nodes: np.ndarray, sizes: np.ndarray, rows: np.ndarray, schedule: Schedule
 ) -> None:

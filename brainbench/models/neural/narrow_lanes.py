@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.jit import inlined, inner
 from brainbench.compiled.simd import LANES, fma, item, load, repeat, store, zeros
 from brainbench.models.neural.basics import FLOOR, Schedule, rate_in
 from brainbench.models.neural.vectors import bit, logistic
@@ -103,7 +103,7 @@ def _backward(links: np.ndarray, nodes: np.ndarray, sizes: Any, parts: Any, want
         above = first
 
 
-@kernel(_nrt=False)
+@inner
 def train(
     links: np.ndarray, nodes: np.ndarray, sizes: np.ndarray, rows: np.ndarray, schedule: Schedule
 ) -> None:

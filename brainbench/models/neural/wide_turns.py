@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.jit import inlined, inner
 from brainbench.compiled.simd import LANES, fma, item, load, store, zeros
 from brainbench.models.neural.basics import FLOOR, Schedule, rate_in, take_step
 from brainbench.models.neural.vectors import logistic, put_totals
@@ -189,7 +189,7 @@ def _remember(memory: np.ndarray, start: int, first: Any, oldest: int, lags: int
         unit += LANES
 
 
-@kernel(_nrt=False)
+@inner
 def train(
     memory: np.ndarray, layers: np.ndarray, rows: Rows, targets: np.ndarray, schedule: Schedule
 ) -> None:

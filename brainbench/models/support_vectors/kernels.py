@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inner, kernel
 from brainbench.compiled.simd import Lanes, fma, if_above, store
 from brainbench.models.support_vectors.vectors import LANES, load, low_bits_as_exponent, spread
 
@@ -167,7 +167,7 @@ def table_places(space: Space, rows: np.ndarray) -> np.ndarray:
     return places
 
 
-@kernel(_nrt=False)
+@inner
 def write_row(
     space: Space, row: int, panels: np.ndarray, places: np.ndarray, values: np.ndarray
 ) -> None:

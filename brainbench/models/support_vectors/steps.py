@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.compiled.simd import Lanes, fma, if_above, largest, store
 from brainbench.models.support_vectors.kernels import (
     Space,
@@ -58,14 +58,14 @@ def new_state(count: int) -> State:
     )
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def set_weight(state: State, point: int, weight: float, cost: float) -> None:
     state.weight[point] = weight
     state.rise_bar[point] = 0.0 if weight < state.ceiling[point] else -np.inf
     state.fall_bar[point] = 0.0 if weight > state.ceiling[point] - cost else -np.inf
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def is_unbounded(state: State, point: int) -> bool:
     return state.rise_bar[point] == 0 and state.fall_bar[point] == 0
 
@@ -83,7 +83,7 @@ def _winner(best: Lanes, starts: Lanes) -> tuple[float, int]:
     return top, int(largest(if_above(top, best, 0.0, starts + lane_numbers())))
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def extremes(state: State, sign: float, first: int, stride: int) -> tuple[Lanes, Lanes]:
     """By lane, the highest score that may rise (sign 1) or, negated, the lowest that may fall."""
     bar = state.rise_bar if sign > 0 else state.fall_bar
@@ -94,13 +94,13 @@ def extremes(state: State, sign: float, first: int, stride: int) -> tuple[Lanes,
     return best, starts
 
 
-@kernel(_nrt=False)
+@inner
 def most_extreme(state: State, sign: float) -> tuple[float, int]:
     best, starts = extremes(state, sign, 0, LANES)
     return _winner(best, starts)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _partner(state: State, riser: int, cache: np.ndarray, row: int) -> tuple[float, int]:
     """The optimality gap, and the point whose fall gains most beside `riser`'s rise."""
     top, own = state.score[riser], state.diagonal[riser]
@@ -116,7 +116,7 @@ def _partner(state: State, riser: int, cache: np.ndarray, row: int) -> tuple[flo
     return (largest(gaps) if gain > 0 else 0.0), faller
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _move(
     state: State, riser: int, faller: int, between: float, cost: float
 ) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.compiled.search import count_up_to
 from brainbench.models.columns import SortedColumns
 
@@ -22,7 +22,7 @@ class Layer(NamedTuple):
     n_nodes: int
 
 
-@kernel(_nrt=False)
+@inner
 def _spread_cuts(values: np.ndarray, counts: np.ndarray, cuts: np.ndarray) -> None:
     """Cut between neighbouring values, the more often the further apart they are."""
     n_rows, span = 0.0, values[-1] / 2 - values[0] / 2
@@ -80,13 +80,13 @@ def find_bins(cuts: np.ndarray, X: np.ndarray) -> np.ndarray:
     return bins
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def node_of(layer: Layer, in_bin: int) -> np.uint16:
     node = np.uint16(np.uint16(in_bin - 1) * np.uint16(layer.scale) + np.uint16(layer.offset)) >> 8
     return np.uint16(node + 1) if in_bin else np.uint16(0)
 
 
-@kernel(_nrt=False)
+@inner
 def find_edges(bins: np.ndarray, first: int, one: Layer, other: Layer, edges: np.ndarray) -> None:
     """The edge that each row from `first` on takes between two layers."""
     starts, ends = bins[one.attribute][first:], bins[other.attribute][first:]

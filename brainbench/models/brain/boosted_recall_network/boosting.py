@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.java_random import next_int, next_real
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.models.brain.boosted_recall_network import lanes
 from brainbench.models.brain.boosted_recall_network.bins import BINS, WHOLE, Layer, find_edges
 from brainbench.models.brain.boosted_recall_network.lanes import MEMBERS, Rows
@@ -37,13 +37,13 @@ class Steps(NamedTuple):
     votes: np.ndarray  # float32, edges × classes: what is added to each class's log odds
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def layer_of(steps: Steps, step: int, side: int) -> Layer:
     fields = steps.layers[step, side]
     return Layer(fields[0], fields[1], fields[2], fields[3])
 
 
-@kernel(_nrt=False)
+@inner
 def _draw_layer(inputs: Inputs, most_cuts: float, generator: np.ndarray) -> Layer:
     """A random attribute. A numeric one gets a random number of cuts, evenly spaced and shifted."""
     attribute = inputs.usable[next_int(generator, len(inputs.usable))]
@@ -53,7 +53,7 @@ def _draw_layer(inputs: Inputs, most_cuts: float, generator: np.ndarray) -> Laye
     return Layer(attribute, scale, offset, ((BINS - 1) * scale + offset) // WHOLE + 2)
 
 
-@kernel(_nrt=False)
+@inner
 def _draw_pair(inputs: Inputs, most_cuts: float, generator: np.ndarray) -> tuple[Layer, Layer]:
     one = _draw_layer(inputs, most_cuts, generator)
     other = _draw_layer(inputs, most_cuts, generator)
@@ -62,7 +62,7 @@ def _draw_pair(inputs: Inputs, most_cuts: float, generator: np.ndarray) -> tuple
     return one, other
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _sum_pair(
     inputs: Inputs, rows: Rows, pair: tuple[Layer, Layer], first: int, room: tuple
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +74,7 @@ def _sum_pair(
     return both
 
 
-@kernel(_nrt=False)
+@inner
 def _record(steps: Steps, step: int, pair: tuple[Layer, Layer], votes: np.ndarray) -> None:
     """Store the members' mean votes."""
     for side in range(2):
@@ -91,7 +91,7 @@ def _record(steps: Steps, step: int, pair: tuple[Layer, Layer], votes: np.ndarra
             kept[edge, label] = total / MEMBERS
 
 
-@kernel(_nrt=False)
+@inner
 def boost(
     inputs: Inputs, rows: Rows, settings: Settings, generator: np.ndarray, room: tuple, steps: Steps
 ) -> int:

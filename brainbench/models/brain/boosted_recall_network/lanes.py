@@ -11,7 +11,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from brainbench.compiled import simd
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.compiled.simd import LANES
 from brainbench.compiled.vector_ir import lanewise, shuffle
 
@@ -52,7 +52,7 @@ def _over_total(_: Any, vector: Any) -> Any:
     return lanewise(emit, vector)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _sum_errors(rows: Rows, width: int, first: int, edges: np.ndarray, sums: tuple) -> None:
     like, (errors, curvatures) = simd.zeros(LANES), sums
     for place in range(len(edges)):
@@ -68,7 +68,7 @@ def _sum_errors(rows: Rows, width: int, first: int, edges: np.ndarray, sums: tup
             simd.store(curvatures, edge + lane, total)
 
 
-@kernel(_nrt=False)
+@inner
 def sum_errors(rows: Rows, first: int, edges: np.ndarray, sums: tuple) -> None:
     """Each edge's slope and curvature of the log loss, over the rows from `first` on."""
     errors, curvatures = sums
@@ -80,7 +80,7 @@ def sum_errors(rows: Rows, first: int, edges: np.ndarray, sums: tuple) -> None:
         _sum_errors(rows, rows.width, first, edges, sums)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _apply_factors(beliefs: np.ndarray, width: int, edges: np.ndarray, factors: np.ndarray) -> None:
     like = simd.zeros(LANES)
     for row in range(len(edges)):
@@ -94,7 +94,7 @@ def _apply_factors(beliefs: np.ndarray, width: int, edges: np.ndarray, factors: 
             simd.store(beliefs, start + lane, simd.fma(belief, scale, _LEAST_PROBABILITY))
 
 
-@kernel(_nrt=False)
+@inner
 def apply_factors(rows: Rows, edges: np.ndarray, factors: np.ndarray) -> None:
     if rows.width == LANES:
         _apply_factors(rows.beliefs, LANES, edges, factors)
@@ -112,7 +112,7 @@ def gain(sums: tuple, ridge: float) -> np.float32:
     return total
 
 
-@kernel(_nrt=False)
+@inner
 def newton_step(sums: tuple, rate: float, ridge: float) -> None:
     """Turn the slopes into votes, and the curvatures into the factors exp(vote)."""
     errors, curvatures = sums
@@ -126,7 +126,7 @@ def newton_step(sums: tuple, rate: float, ridge: float) -> None:
         curvatures[lane] = factor
 
 
-@kernel(_nrt=False)
+@inner
 def held_out_loss(rows: Rows) -> float:
     """The mean log loss of each row under the member that never learns from it."""
     total = 0.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inner, kernel
 from brainbench.compiled.simd import fma, if_above, lane_sum, sqrt, zeros
 from brainbench.models.brain.implicit_memory.forward import (
     Batch,
@@ -58,7 +58,7 @@ class Signals(NamedTuple):
     scores: np.ndarray  # working space, and no sheet: float64, one a class
 
 
-@kernel(_nrt=False)
+@inner
 def train_base(
     network: Network,
     gradient: Network,
@@ -94,7 +94,7 @@ def train_base(
         _update(adam, step, len(minibatches.rows))
 
 
-@kernel(_nrt=False)
+@inner
 def train_routing(
     network: Network,
     earlier: np.ndarray,
@@ -146,7 +146,7 @@ def _mask(minibatches: Minibatches, step: int, index: int) -> np.ndarray:
     ]
 
 
-@kernel(_nrt=False)
+@inner
 def _stack(earlier: np.ndarray, latest: np.ndarray, routings: np.ndarray) -> None:
     for label in range(len(routings)):
         own = latest[label * routings.shape[1] :]
@@ -154,7 +154,7 @@ def _stack(earlier: np.ndarray, latest: np.ndarray, routings: np.ndarray) -> Non
             routings[label, index] = earlier[label, index] * own[index]
 
 
-@kernel(_nrt=False)
+@inner
 def _pull(
     minibatches: Minibatches,
     step: int,
@@ -186,7 +186,7 @@ def _pull(
     return slope
 
 
-@kernel(_nrt=False)
+@inner
 def _routing_gradient(
     network: Network,
     routing: np.ndarray,
@@ -218,7 +218,7 @@ def _routing_gradient(
         put(signals.routing, column, visible * get(batch.values, column))
 
 
-@kernel(_nrt=False)
+@inner
 def _backward(
     network: Network,
     routing: np.ndarray,
@@ -242,7 +242,7 @@ def _backward(
     _through_routing(signals.first, trace.first[slot], routing[width:], signals.routing[width:])
 
 
-@kernel(_nrt=False)
+@inner
 def _through_routing(
     signal: np.ndarray, outputs: np.ndarray, routing: np.ndarray, gradient: np.ndarray
 ) -> None:
@@ -253,7 +253,7 @@ def _through_routing(
         put(signal, unit, if_above(output, 0, line * routing[unit], 0))
 
 
-@kernel(_nrt=False)
+@inner
 def _outer(
     left: np.ndarray, picked: np.ndarray, right: np.ndarray, out: np.ndarray, signals: Signals
 ) -> None:
@@ -268,7 +268,7 @@ def _outer(
             put(out, index * blocks + block, get(piece, index))
 
 
-@kernel(_nrt=False)
+@inner
 def _update(adam: Adam, step: int, steps: int) -> None:
     """One step of Adam, which also clears the gradient."""
     unbiased = math.sqrt(1 - MEMORY ** (step + 1.0)) / (1 - MOMENTUM ** (step + 1.0))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inner
 from brainbench.compiled.simd import fma, if_above, zeros
 from brainbench.models.brain.implicit_memory.sheets import LANES, combine, get, project, put
 
@@ -51,7 +51,7 @@ class Trace(NamedTuple):
     slopes: np.ndarray  # two lines: d distance / d error = slopes[0] × error + slopes[1] × row
 
 
-@kernel(_nrt=False)
+@inner
 def load(encoded: np.ndarray, rows: np.ndarray, views: np.ndarray, batch: Batch) -> None:
     """Put up to 32 rows in `batch`. Lane `i` reads its row's columns in the order `views[i]`."""
     for lane in range(len(rows)):
@@ -65,7 +65,7 @@ def load(encoded: np.ndarray, rows: np.ndarray, views: np.ndarray, batch: Batch)
     put(batch.energy, 0, energy)
 
 
-@kernel(_nrt=False)
+@inner
 def route(network: Network, routing: np.ndarray, batch: Batch) -> None:
     """Begin one class's passes. `routing` multiplies the inputs of the three layers, in order."""
     for column in batch.columns:
@@ -73,7 +73,7 @@ def route(network: Network, routing: np.ndarray, batch: Batch) -> None:
     combine(network.first, batch.columns, batch.routed, batch.whole)
 
 
-@kernel(_nrt=False)
+@inner
 def complete(
     network: Network, routing: np.ndarray, mask: np.ndarray, batch: Batch, trace: Trace, slot: int
 ) -> None:
@@ -105,7 +105,7 @@ def complete(
     _measure(batch, trace.sums[slot], trace.distances[slot], trace.slopes[slot])
 
 
-@kernel(_nrt=False)
+@inner
 def _measure(batch: Batch, sums: np.ndarray, distances: np.ndarray, slopes: np.ndarray) -> None:
     """The distance between each row and its completion, which is the row plus the error."""
     if not batch.by_angle:
@@ -124,7 +124,7 @@ def _measure(batch: Batch, sums: np.ndarray, distances: np.ndarray, slopes: np.n
         slopes[1, lane] = -(cosine * along / sine + sine) / size if energy else 0
 
 
-@kernel(_nrt=False)
+@inner
 def add_distances(
     network: Network,
     routings: np.ndarray,

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner
 from brainbench.compiled.simd import Lanes, aligned_zeros, fma, load, store, zeros
 
 LANES = 32
@@ -18,18 +18,18 @@ def blank(*shape: int) -> np.ndarray:
     return aligned_zeros(math.prod(shape)).reshape(shape)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def get(sheet: np.ndarray, index: int) -> Lanes:
     """Line `index` of a C-ordered array, whatever its shape."""
     return load(sheet, index * LANES, zeros(LANES))
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def put(sheet: np.ndarray, index: int, line: Lanes) -> None:
     store(sheet, index * LANES, line)
 
 
-@kernel(_nrt=False)
+@inner
 def combine(weights: np.ndarray, picked: np.ndarray, inputs: np.ndarray, out: np.ndarray) -> None:
     """`out = weights[picked].T @ inputs[picked]`, for weights with a multiple of 4 columns."""
     for block in range(weights.shape[1] // 4):
@@ -47,7 +47,7 @@ def combine(weights: np.ndarray, picked: np.ndarray, inputs: np.ndarray, out: np
         put(out, unit + 3, fourth)
 
 
-@kernel(_nrt=False)
+@inner
 def project(weights: np.ndarray, picked: np.ndarray, inputs: np.ndarray, out: np.ndarray) -> None:
     """`out[picked] = weights[picked] @ inputs`."""
     last = len(picked) - 1

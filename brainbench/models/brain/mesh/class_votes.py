@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.jit import inlined, inner
 from brainbench.models.brain.mesh.search import (
     Linked,
     Pool,
@@ -36,7 +36,7 @@ class Ballot(NamedTuple):
     results: np.ndarray  # float64, queries × classes: what one anchor has gathered
 
 
-@kernel(_nrt=False)
+@inner
 def vote(
     subnets: Subnets,
     queries: Queries,
@@ -68,7 +68,7 @@ def vote(
                 _pass_up(ballot, asking, votes)
 
 
-@kernel(_nrt=False)
+@inner
 def _consult_others(
     subnets: Subnets, queries: Queries, pool: Pool, linked: Linked, ballot: Ballot
 ) -> None:
@@ -140,7 +140,7 @@ def _add_result(linked: Linked, ballot: Ballot, first: int, stop: int, result: n
     ballot.winners[stretch] = _cast(ballot.tally, ballot.shares, result)
 
 
-@kernel(_nrt=False)
+@inner
 def _pass_up(ballot: Ballot, asking: np.ndarray, votes: np.ndarray) -> None:
     """Turn the results into the anchor's vote. With no result, the anchor's own links decide."""
     for place in range(len(asking)):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inner
 from brainbench.models.brain.mesh.search import (
     Linked,
     Pool,
@@ -32,7 +32,7 @@ class Targets(NamedTuple):
     answers: np.ndarray  # float64: the result of a stretch of linked neurons, or NaN
 
 
-@kernel(_nrt=False)
+@inner
 def consult(
     subnets: Subnets,
     queries: Queries,
@@ -54,7 +54,7 @@ def consult(
                 _consult_one(subnets, queries, pool, other, linked, targets, results)
 
 
-@kernel(_nrt=False)
+@inner
 def _consult_one(
     subnets: Subnets,
     queries: Queries,
@@ -87,7 +87,7 @@ def _consult_one(
         linked.sizes[neuron] = 0
 
 
-@kernel(_nrt=False)
+@inner
 def _result(neurons: np.ndarray, targets: Targets) -> float:
     """The mean of the targets most often linked to `neurons`; with shares, of all of them."""
     most, leaders, total = 0, 0, 0.0

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.compiled.search import count_below
 from brainbench.models.columns import SortedColumns
 
@@ -90,7 +90,7 @@ def build(columns: SortedColumns, position: np.ndarray, size: int, nominal: np.n
     return Subnets(values[:made], bounds, neurons, rows, starts[: made + 1], commonest, nominal)
 
 
-@kernel(_nrt=False)
+@inner
 def match(subnets: Subnets, queries: Queries) -> None:
     """Fill in `queries.neurons`."""
     for attribute in range(len(subnets.nominal)):
@@ -134,7 +134,7 @@ def nearest(values: np.ndarray, value: float, depth: int) -> tuple[int, int]:
     return first, stop
 
 
-@kernel(_nrt=False)
+@inner
 def next_pool(subnets: Subnets, queries: Queries, anchor: int, begin: int, depth: int) -> Pool:
     """The pool of the query at `begin`. It is empty if the anchor has nothing to go on."""
     values, order = known_values(subnets, anchor), queries.order[anchor]

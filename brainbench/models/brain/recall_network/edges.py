@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.models.batch import close_fold, open_fold
 from brainbench.models.brain.recall_network.nodes import Memory, Training, find_routes, memorise
 from brainbench.models.learner import Batch
@@ -39,7 +39,7 @@ def new_ballot(memory: Memory, n_routes: int) -> Ballot:
     return Ballot(np.empty(n_routes, np.uint32), np.empty(room, np.int32), slots)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _slot(slots: np.ndarray, node: int, other: int) -> tuple[np.uint64, np.uint64]:
     """Where a pair of nodes is or belongs in the hash table, and its key."""
     key, mask = np.uint64(node) << np.uint64(32) | np.uint64(other), np.uint64(len(slots) - 1)
@@ -49,7 +49,7 @@ def _slot(slots: np.ndarray, node: int, other: int) -> tuple[np.uint64, np.uint6
     return slot, key
 
 
-@kernel(_nrt=False)
+@inner
 def count_votes(memory: Memory, routes: np.ndarray, one: int, other: int, ballot: Ballot) -> None:
     """Fill `ballot` for two layers. Where they have many nodes, only the edges asked for count."""
     (edges, counts, slots), n_classes, bounds = ballot, len(memory.prior), memory.bounds
@@ -80,7 +80,7 @@ def count_votes(memory: Memory, routes: np.ndarray, one: int, other: int, ballot
         counts[np.uint64(edge * n_classes + label)] += 1
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _votes_of(ballot: Ballot, route: int, n_classes: int) -> tuple[np.ndarray, int]:
     start = ballot.edges[route] * n_classes
     counts, total = ballot.counts[start : start + n_classes], 0
@@ -89,7 +89,7 @@ def _votes_of(ballot: Ballot, route: int, n_classes: int) -> tuple[np.ndarray, i
     return counts, total
 
 
-@kernel(_nrt=False)
+@inner
 def _cast_votes(
     ballot: Ballot, nodes: tuple, raw_counts: bool, first_choices: np.ndarray, votes: np.ndarray
 ) -> None:
@@ -130,7 +130,7 @@ def recall(
             shares[label] = shares[label] / total if total else memory.prior[label]
 
 
-@kernel(_nrt=False)
+@inner
 def _find_lifts(memory: Memory, one: int, other: int, ballot: Ballot, lifts: np.ndarray) -> None:
     """How far two layers' edges lift each training row's class above its prior, if left out."""
     count_votes(memory, memory.routes, one, other, ballot)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.compiled.search import count_up_to
 from brainbench.models.brain.recall_network.quicksort import ROW_BITS, Sorter, new_sorter, sort
 from brainbench.models.columns import SortedColumns
@@ -30,7 +30,7 @@ class Memory(NamedTuple):
     prior: np.ndarray
 
 
-@kernel(_nrt=False)
+@inner
 def round_node(value: float) -> float:
     """To five decimals, half away from zero, judged on the exact binary value."""
     size = abs(value)
@@ -46,7 +46,7 @@ def round_node(value: float) -> float:
     return np.copysign((whole + (rest > 0.5 or (rest == 0.5 and error >= 0))) / _DECIMALS, value)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _nearest(centres: np.ndarray, value: float, below: int) -> int:
     """The node of `value`, the lower on a tie. `below` of the centres are at most `value`."""
     lower, upper = np.uint64(max(below - 1, 0)), np.uint64(min(below, len(centres) - 1))
@@ -54,7 +54,7 @@ def _nearest(centres: np.ndarray, value: float, below: int) -> int:
     return 1 + int(np.int64(nearer))
 
 
-@kernel(_nrt=False)
+@inner
 def _sort_rows(sorter: Sorter, route: np.ndarray, distinct: np.ndarray, room: tuple) -> int:
     """Sort by `route`, for now each row's rank plus 1. Return the number of distinct values.
 
@@ -79,7 +79,7 @@ def _sort_rows(sorter: Sorter, route: np.ndarray, distinct: np.ndarray, room: tu
     return count
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _fill_bucket(
     sorter: Sorter, labels: np.ndarray, span: tuple[int, int], min_bucket: int, counts: np.ndarray
 ) -> tuple[int, int]:
@@ -101,7 +101,7 @@ def _fill_bucket(
     return int(stop), int(np.int64(label))
 
 
-@kernel(_nrt=False)
+@inner
 def _find_centres(
     sorter: Sorter, labels: np.ndarray, values: np.ndarray, min_bucket: int, room: tuple
 ) -> int:
@@ -124,7 +124,7 @@ def _find_centres(
     return found + (centres[found] > centres[found - 1])
 
 
-@kernel(_nrt=False)
+@inner
 def _ranks_to_nodes(
     route: np.ndarray, distinct: np.ndarray, centres: np.ndarray, nodes: np.ndarray
 ) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 
 ROW_BITS = 0xFFFFFFFF
 _LONGEST_TABLED = 96
@@ -55,20 +55,20 @@ def new_sorter(size: int) -> Sorter:
     return Sorter(items, places[0], np.empty(size, np.int64), places[1], places[2], pending)
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _exchange(items: np.ndarray, one: int, other: int) -> None:
     first, second = np.uint32(one), np.uint32(other)
     items[first], items[second] = items[second], items[first]
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _order(items: np.ndarray, one: int, other: int) -> None:
     first, second = items[np.uint32(one)], items[np.uint32(other)]
     change = (first ^ second) & -np.int64(first >> 32 > second >> 32)
     items[np.uint32(one)], items[np.uint32(other)] = first ^ change, second ^ change
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _partition(sorter: Sorter, first: int, last: int) -> int:
     """Exchange the cursors' stops in pairs, and return where they meet."""
     items, ups, downs = sorter.items, sorter.ups, sorter.downs
@@ -95,7 +95,7 @@ def _partition(sorter: Sorter, first: int, last: int) -> int:
     return min(meeting, int(np.int64(ups[pair])))
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _partition_ties(items: np.ndarray, first: int, last: int) -> int:
     """Both cursors stop at every place, which reverses the items between them."""
     for step in range((last - first - 2) >> 1):
@@ -104,7 +104,7 @@ def _partition_ties(items: np.ndarray, first: int, last: int) -> int:
     return (first + last) >> 1
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _shuffle_ties(part: np.ndarray, spare: np.ndarray) -> None:
     for place in range(len(part)):
         spare[place] = part[_TIE_ORDERS[len(part), place]]
@@ -112,7 +112,7 @@ def _shuffle_ties(part: np.ndarray, spare: np.ndarray) -> None:
         part[place] = spare[place]
 
 
-@kernel(forceinline=True, _nrt=False)
+@inlined
 def _place(sorter: Sorter, first: int, last: int, least: int, greatest: int) -> None:
     items, cursors = sorter.items, sorter.ups
     for key in range(np.uint64(least), np.uint64(greatest + 1)):
@@ -126,7 +126,7 @@ def _place(sorter: Sorter, first: int, last: int, least: int, greatest: int) -> 
         items[place] = sorter.spare[place]
 
 
-@kernel(_nrt=False)
+@inner
 def sort(sorter: Sorter, n_keys: int) -> None:
     items, pending = sorter.items, sorter.pending
     first, last, least, greatest = 0, len(items) - 1, 0, n_keys - 1
