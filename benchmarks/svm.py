@@ -17,7 +17,7 @@ from benchmarks import harness
 from brainbench.data.dataset import Dataset
 from brainbench.experiment.folds import Place, Resampling
 from brainbench.models import model_class
-from brainbench.models.indicators import expand
+from brainbench.models.filters.indicators import expand
 from brainbench.models.support_vectors import machines
 from brainbench.models.support_vectors.kernels import KINDS
 from brainbench.models.support_vectors.learner import SupportVectorLearner

@@ -5,12 +5,12 @@ import pytest
 from scipy.special import expit
 
 from brainbench.compiled import simd
+from brainbench.compiled.exponential import logistic
 from brainbench.compiled.jit import kernel
 from brainbench.models.neural import narrow
 from brainbench.models.neural.basics import Schedule
 from brainbench.models.neural.first_layer import ByRow, Dense, Sparse, cheapest_form
 from brainbench.models.neural.network import Example, Trainer
-from brainbench.models.neural.vectors import logistic
 from brainbench.models.neural.weights import Run, count_weights
 from tests.models import naive_mlp
 

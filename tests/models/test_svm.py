@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from brainbench.errors import InputError
 from brainbench.experiment.folds import Resampling
 from brainbench.models import SMO, SVM
-from brainbench.models.indicators import expand
+from brainbench.models.filters.indicators import expand
 from brainbench.models.support_vectors import kernels, learner
 from brainbench.models.support_vectors.solver import WHOLE, cache_size
 from brainbench.resampling.folds import each_fold

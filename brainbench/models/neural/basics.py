@@ -1,4 +1,4 @@
-"""What all ways of training share: scaling, first weights, and a net's answers.
+"""What all ways of training share: first weights, steps, and a net's answers.
 
 A net's weights are one float32 array. Layer after layer, it holds a matrix with a column for
 each unit: its bias, then a row for each unit or input below.
@@ -8,16 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.exponential import SATURATION
 from brainbench.compiled.java_random import new_generator, next_real, shuffle
 from brainbench.compiled.jit import inlined, kernel
 from brainbench.compiled.simd import fma, load, store
-from brainbench.models.neural.vectors import SATURATION
 
 #: Added to each error and step, within a multiply-add that is needed anyway. No float32 weight
 #: feels it, and it keeps vanishing terms out of the denormals, which can be 100 times slower.
 FLOOR = 1e-15
-#: Scaled test values stop here, far past saturation, so that their sums stay finite.
-_FARTHEST = 1e25
 
 
 class Schedule(NamedTuple):
@@ -41,38 +39,6 @@ def take_step(memory: np.ndarray, link: int, latest: int, push: Any, momentum: f
     store(memory, link, weights + step)
     store(memory, latest, step)
     return weights
-
-
-@kernel
-def find_ranges(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Each column's middle, and the half range that divides it, over the known values of `rows`."""
-    ranges = np.empty((2, X.shape[1]))
-    lows, highs = ranges[0], ranges[1]
-    for column in range(len(lows)):
-        lows[column], highs[column] = np.inf, -np.inf
-    for row in rows:
-        for column in range(len(lows)):
-            value = X[row, column]
-            lows[column] = value if value < lows[column] else lows[column]
-            highs[column] = value if value > highs[column] else highs[column]
-    for column in range(len(lows)):
-        low, high = lows[column] / 2, highs[column] / 2
-        ranges[0, column] = high + low  # NaN if no value is known: the column is always missing
-        ranges[1, column] = high - low if high > low else 1.0
-    return ranges
-
-
-@kernel
-def scale(X: np.ndarray, rows: np.ndarray, ranges: np.ndarray) -> np.ndarray:
-    """`rows` as a net's inputs: the range becomes -1 to 1, and a missing value 0."""
-    inputs = np.empty((len(rows), X.shape[1]), np.float32)
-    for position in range(len(rows)):
-        values = X[rows[position]]
-        for column in range(len(values)):
-            value = (values[column] - ranges[0, column]) / ranges[1, column]
-            value = value if abs(value) > FLOOR else 0.0
-            inputs[position, column] = max(-_FARTHEST, min(value, _FARTHEST))
-    return inputs
 
 
 @kernel

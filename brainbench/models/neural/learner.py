@@ -10,9 +10,9 @@ import numpy as np
 from brainbench.data.dataset import Dataset
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.built_in import BuiltIn
-from brainbench.models.indicators import count_columns, expand, too_many_indicators
+from brainbench.models.filters.indicators import count_columns, expand, too_many_indicators
+from brainbench.models.filters.scaling import find_ranges, to_signed_range
 from brainbench.models.learner import Batch
-from brainbench.models.neural.basics import find_ranges, scale
 from brainbench.models.neural.network import Example, Trainer, load_kernels
 from brainbench.resampling.folds import Folds, each_fold
 
@@ -21,12 +21,14 @@ _ROWS_AT_ONCE = 2048  # bounds the memory that indicators and hidden units take 
 
 class Fitted(NamedTuple):
     levels: np.ndarray  # as in `Dataset`
-    ranges: np.ndarray  # the middle and the half range of each input
+    ranges: np.ndarray  # the lowest and the highest value of each input
     prior: np.ndarray  # each class's training rows, plus 1
     nets: Any
 
     def inputs(self, X: np.ndarray) -> np.ndarray:
-        return scale(expand(X, self.levels), np.arange(len(X), dtype=np.int32), self.ranges)
+        return to_signed_range(
+            expand(X, self.levels), np.arange(len(X), dtype=np.int32), self.ranges
+        )
 
 
 class NeuralLearner(BuiltIn):
@@ -84,7 +86,7 @@ class NeuralLearner(BuiltIn):
     ) -> list[Fitted]:
         ranges = [find_ranges(expanded, rows) for rows, _ in folds]
         examples = [
-            Example(scale(expanded, rows, own), dataset.y[rows], seed)
+            Example(to_signed_range(expanded, rows, own), dataset.y[rows], seed)
             for (rows, seed), own in zip(folds, ranges, strict=True)
         ]
         classes = dataset.n_classes

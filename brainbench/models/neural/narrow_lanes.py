@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from brainbench.compiled.exponential import logistic
 from brainbench.compiled.jit import inlined, inner
 from brainbench.compiled.simd import LANES, fma, item, load, repeat, store, zeros
 from brainbench.models.neural.basics import FLOOR, Schedule, rate_in
-from brainbench.models.neural.vectors import bit, logistic
+from brainbench.models.neural.vectors import bit
 
 #: A row's last vector holds bits: the target of each output, and here whether the lane has a row.
 PRESENT_BIT = 30

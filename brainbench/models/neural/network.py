@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import Field
 
 from brainbench.compiled.simd import LANES
+from brainbench.models.filters.scaling import find_ranges, to_signed_range
 from brainbench.models.neural import narrow, wide
-from brainbench.models.neural.basics import Schedule, draw_start, find_ranges, respond, scale
+from brainbench.models.neural.basics import Schedule, draw_start, respond
 from brainbench.models.neural.weights import Run, count_weights
 
 MOST_WEIGHTS = 2**27  # half a gigabyte, of which training keeps up to three copies
@@ -102,7 +103,7 @@ class Trainer(NamedTuple):
 def load_kernels() -> None:
     """Compile every kernel at once, so that a later dataset of another shape waits for none."""
     X, rows = np.zeros((1, 1)), np.zeros(1, np.int32)
-    inputs = scale(X, rows, find_ranges(X, rows))
+    inputs = to_signed_range(X, rows, find_ranges(X, rows))
     for hidden, nets in ((50, 1), (1, LANES), (400, 1)):  # alone, in lanes, and wide
         trainer = Trainer(layer_sizes(1, hidden, 1), np.eye(1), Schedule(0.1, 0.1, 1, False))
         trainer.train([Example(inputs, rows, 0)] * nets)[0].respond(inputs)

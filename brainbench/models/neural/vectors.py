@@ -1,17 +1,14 @@
 """The operations on float32 vectors that only the nets need."""
 
-import functools
-import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from brainbench.compiled.simd import LANES
-from brainbench.compiled.vector_ir import INT, call, constant, in_every_lane, lanewise, shuffle
+from brainbench.compiled.vector_ir import INT, constant, in_every_lane, shuffle
 
 
 @intrinsic
@@ -49,42 +46,3 @@ def put_totals(_: Any, vector: Any, lane: Any, four: Any) -> Any:
         return builder.select(builder.icmp_signed("==", blocks, wanted), totals, args[0])
 
     return vector(vector, lane, four), generate
-
-
-#: 2**r on [-0.5, 0.5], lowest power first. Its error is a thirtieth of float32's rounding.
-_POWER_OF_TWO = (
-    np.polynomial.Chebyshev.interpolate(np.exp2, 6, (-0.5, 0.5))
-    .convert(kind=np.polynomial.Polynomial)
-    .coef
-)
-#: Adding this rounds to a whole number n, and leaves 2**n's exponent field in the lowest bits.
-_ROUNDER = 1.5 * 2**23 + 127
-SATURATION = 45.0
-
-
-def _logistic(builder: Any, value: Any) -> Any:
-    lanes, fused = value.type.count, functools.partial(call, builder, "fmuladd")
-
-    def every(number: float) -> Any:
-        return constant(value.type.element, [float(np.float32(number))] * lanes)
-
-    for comparison, limit in (("<", every(SATURATION)), (">", every(-SATURATION))):
-        value = builder.select(builder.fcmp_ordered(comparison, value, limit), value, limit)
-    to_base_two = every(-math.log2(math.e))
-    rounded = fused(value, to_base_two, every(_ROUNDER))
-    rest = fused(value, to_base_two, builder.fsub(every(_ROUNDER), rounded))
-    # Pairs of terms, then Horner's rule in the square: two thirds of the plain rule's latency.
-    square = builder.fmul(rest, rest)
-    power = every(_POWER_OF_TWO[6])
-    for degree in (4, 2, 0):
-        pair = fused(rest, every(_POWER_OF_TWO[degree + 1]), every(_POWER_OF_TWO[degree]))
-        power = fused(power, square, pair)
-    shift = constant(INT, [23] * lanes)
-    whole = builder.bitcast(builder.shl(builder.bitcast(rounded, shift.type), shift), value.type)
-    return builder.fdiv(every(1), fused(power, whole, every(1)))
-
-
-@intrinsic
-def logistic(_: Any, vector: Any) -> Any:
-    """1 / (1 + exp(-x)), with x held within ±SATURATION."""
-    return lanewise(_logistic, vector)

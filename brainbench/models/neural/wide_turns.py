@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.exponential import logistic
 from brainbench.compiled.jit import inlined, inner
 from brainbench.compiled.simd import LANES, fma, item, load, store, zeros
 from brainbench.models.neural.basics import FLOOR, Schedule, rate_in, take_step
-from brainbench.models.neural.vectors import logistic, put_totals
+from brainbench.models.neural.vectors import put_totals
 
 #: A layer's sizes, then where its parts start in a net's memory.
 LAYER = np.dtype(

@@ -4,22 +4,17 @@ A panel holds its points column by column. Distances are taken in doubles, from 
 since unscaled columns such as timestamps would lose all their digits in |a|² + |b|² − 2a·b.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.exponential import exp_negative
 from brainbench.compiled.jit import inner, kernel
 from brainbench.compiled.simd import Lanes, fma, if_above, store
-from brainbench.models.support_vectors.vectors import LANES, load, low_bits_as_exponent, spread
+from brainbench.models.support_vectors.vectors import LANES, load, spread
 
 KINDS = ("linear", "poly", "rbf", "sigmoid")
 LINEAR, POLY, RBF, SIGMOID = range(4)
-
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
-_ROUNDER = 1.5 * 2.0**52 + 1023  # adding it leaves a biased exponent in the lowest bits
-_LN2 = math.log(2)
-_LOWEST_EXPONENT = -708.0
 
 
 class KernelFunction(NamedTuple):
@@ -65,17 +60,6 @@ def pack(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return panels
 
 
-@kernel(forceinline=True)
-def _exp_negative(exponent: Lanes) -> Lanes:
-    """exp(x) for x ≤ 0, to 11 digits."""
-    rounded = fma(exponent, 1 / _LN2, _ROUNDER)
-    rest = fma(rounded - _ROUNDER, -_LN2, exponent)
-    series = spread(_TAYLOR[0])
-    for term in _TAYLOR[1:]:
-        series = fma(series, rest, term)
-    return if_above(exponent, _LOWEST_EXPONENT, series * low_bits_as_exponent(rounded), 0.0)
-
-
 @kernel
 def _from_product(function: KernelFunction, product: Lanes) -> Lanes:
     if function.kind == LINEAR:
@@ -87,7 +71,7 @@ def _from_product(function: KernelFunction, product: Lanes) -> Lanes:
             power = power * base
         return power
     sign = if_above(base, 0.0, 1.0, -1.0)
-    decay = _exp_negative(base * sign * -2.0)
+    decay = exp_negative(base * sign * -2.0)
     return sign * (1.0 - decay) / (decay + 1.0)  # tanh
 
 
@@ -107,7 +91,7 @@ def evaluate(
             offset, other_offset = packed - points[one, column], packed - points[two, column]
             first = fma(offset, offset, first)
             second = fma(other_offset, other_offset, second)
-        return _exp_negative(first * -function.gamma), _exp_negative(second * -function.gamma)
+        return exp_negative(first * -function.gamma), exp_negative(second * -function.gamma)
     for column in range(width):
         packed = load(panels, start * width + column * LANES)
         first = fma(packed, points[one, column], first)

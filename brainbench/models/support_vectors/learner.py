@@ -12,15 +12,15 @@ from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.built_in import BuiltIn
-from brainbench.models.indicators import expand, too_many_indicators
+from brainbench.models.filters.imputing import means_and_modes
+from brainbench.models.filters.indicators import expand, too_many_indicators
+from brainbench.models.filters.scaling import find_ranges, to_unit_range
 from brainbench.models.learner import Batch, Details
 from brainbench.models.support_vectors import kernels
 from brainbench.models.support_vectors.kernels import LINEAR, KernelFunction, Space
 from brainbench.models.support_vectors.machines import (
     Machines,
     group_by_class,
-    prepare,
-    summarise,
     train_machines,
     vote,
 )
@@ -42,11 +42,10 @@ Tolerance = Annotated[
 
 
 class Preparation(NamedTuple):
-    """What a fold's training rows decide about every row. Each array has one value a column."""
+    """What a fold's training rows decide about every row."""
 
     fill: np.ndarray
-    low: np.ndarray  # becomes 0
-    high: np.ndarray  # becomes 1
+    ranges: np.ndarray  # the value that becomes 0, and that which becomes 1
     function: KernelFunction
 
 
@@ -87,12 +86,12 @@ class SupportVectorLearner(BuiltIn):
         return fitted.details
 
     def predict(self, fitted: Fitted, X: np.ndarray) -> Predictions:
-        fill, low, high, function = fitted.preparation
+        fill, ranges, function = fitted.preparation
         # Arrays mapped from disk are read-only, and numba would compile again for them.
-        fill, low, high, *machines = (
-            np.require(array, None, "W") for array in (fill, low, high, *fitted.machines)
+        fill, ranges, *machines = (
+            np.require(array, None, "W") for array in (fill, ranges, *fitted.machines)
         )
-        queries = prepare(expand(X, fitted.levels), fill, low, high)
+        queries = to_unit_range(expand(X, fitted.levels), fill, ranges)
         votes = vote(Machines(*machines), function, queries)
         return Predictions(self._probabilities(votes, fitted.machines.classes, fitted.n_classes))
 
@@ -129,19 +128,20 @@ class SupportVectorLearner(BuiltIn):
         incomplete = np.flatnonzero(np.isnan(expanded).any(axis=0))
         groups: dict[tuple, tuple[Preparation, list[int]]] = {}
         for index, train in enumerate(trains):
-            fill, low, high, function = preparation = self._preparation(expanded, train, levels)
-            key = fill[incomplete].tobytes(), low.tobytes(), high.tobytes(), function
+            fill, ranges, function = preparation = self._preparation(expanded, train, levels)
+            key = fill[incomplete].tobytes(), ranges.tobytes(), function
             groups.setdefault(key, (preparation, []))[1].append(index)
         return list(groups.values())
 
     def _preparation(
         self, expanded: np.ndarray, rows: np.ndarray, levels: np.ndarray
     ) -> Preparation:
-        fill, low, high = summarise(expanded, rows, levels)
-        used = (low != high if self.scale else np.logical_or(low, high)).nonzero()[0]
+        fill, ranges = means_and_modes(expanded, rows, levels), find_ranges(expanded, rows)
+        varies = ranges[0] < ranges[1]
+        used = (varies if self.scale else np.logical_or(varies, fill)).nonzero()[0]
         if not self.scale:
-            low[:], high[:] = 0, 1
-        return Preparation(fill, low, high, self._function(int(used[-1]) + 1 if len(used) else 1))
+            ranges[0], ranges[1] = 0, 1
+        return Preparation(fill, ranges, self._function(int(used[-1]) + 1 if len(used) else 1))
 
     def _train(
         self, space: Space, dataset: Dataset, rows: np.ndarray, cache: np.ndarray
@@ -181,8 +181,8 @@ def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation, fol
 
     The table holds the very values that a lone fold would compute, so it changes no result.
     """
-    fill, low, high, function = preparation
-    points = prepare(expanded, fill, low, high)
+    fill, ranges, function = preparation
+    points = to_unit_range(expanded, fill, ranges)
     table, places = np.empty((0, 0), np.float32), np.empty(0, np.int64)
     if folds >= _FOLDS_WORTH_A_TABLE and _table_fits(len(points), function):
         columns = np.argsort(dataset.y, kind="stable")  # a machine reads two stretches of a row

@@ -1,4 +1,4 @@
-"""What surrounds the solver: preparing columns, a machine for each pair of classes, and voting."""
+"""What surrounds the solver: a machine for each pair of classes, and their votes."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,6 @@ from brainbench.models.support_vectors.steps import Goal
 from brainbench.models.support_vectors.vectors import LANES, load, spread
 
 _CHUNK = 1024  # support vectors whose kernel values are held at once
-_SHRINK = 2.0**-32  # exact, and keeps a sum of huge values finite
 
 
 class Machines(NamedTuple):
@@ -32,54 +31,6 @@ class Machines(NamedTuple):
     terms: np.ndarray  # places in `support`, ascending within a machine
     weights: np.ndarray  # one for each term
     biases: np.ndarray
-
-
-@kernel
-def summarise(
-    expanded: np.ndarray, rows: np.ndarray, levels: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each expanded column: what replaces a missing value, its lowest value and its highest."""
-    width = expanded.shape[1]
-    fill, known = np.zeros(width), np.zeros(width)
-    low, high = np.full(width, np.inf), np.full(width, -np.inf)
-    for row in rows:
-        for column in range(width):
-            value = expanded[np.uint32(row), column]
-            fill[column] += value * _SHRINK if value == value else 0.0
-            known[column] += 1.0 if value == value else 0.0
-            low[column] = value if value < low[column] else low[column]
-            high[column] = value if value > high[column] else high[column]
-    first = 0
-    for count in levels:
-        end = first + (count if count > 2 else 1)
-        mode = first
-        for column in range(first, end):
-            mode = column if fill[column] > fill[mode] else mode
-        mean = fill[first] / max(known[first], 1.0) / _SHRINK
-        for column in range(first, end):
-            if count > 2:
-                fill[column] = column == mode
-            else:
-                fill[column] = np.float64(mean > 0.5) if count else mean
-            if not known[column]:
-                low[column] = high[column] = fill[column]
-        first = end
-    return fill, low, high
-
-
-@kernel
-def prepare(
-    expanded: np.ndarray, fill: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> np.ndarray:
-    """Rows with no value missing, and `low` to `high` mapped to 0 to 1. A constant becomes 0."""
-    points = np.empty(expanded.shape)
-    for row in range(len(points)):
-        for column in range(len(fill)):
-            value = expanded[row, column]
-            value = value if value == value else fill[column]
-            span = high[column] * 0.5 - low[column] * 0.5  # halves cannot overflow
-            points[row, column] = (value * 0.5 - low[column] * 0.5) / span if span > 0 else 0.0
-    return points
 
 
 @kernel

@@ -39,12 +39,3 @@ def to_single(_: Any, lanes: Any) -> Any:
         return converted(builder, converted(builder, value, ir.FloatType()), ir.DoubleType())
 
     return lanewise(emit, lanes)
-
-
-@intrinsic
-def low_bits_as_exponent(_: Any, lanes: Any) -> Any:
-    def emit(builder: Any, value: Any) -> Any:
-        shift = constant(ir.IntType(64), [52] * LANES)
-        return builder.bitcast(builder.shl(builder.bitcast(value, shift.type), shift), value.type)
-
-    return lanewise(emit, lanes)

@@ -12,6 +12,7 @@ from brainbench.models.batch import timed_predictions
 from brainbench.models.brain.binary_dynamics import references
 from brainbench.models.brain.binary_dynamics.references import AGGREGATED, ByClass, Fitted, Rule
 from brainbench.models.built_in import BuiltIn
+from brainbench.models.columns import sorted_columns
 from brainbench.models.learner import Batch
 from brainbench.resampling.folds import Folds
 
@@ -63,6 +64,5 @@ class BinaryDynamicsLearner(BuiltIn):
 
 
 def _by_class(dataset: Dataset) -> ByClass:
-    # Ties may fall in any order, so numpy's fastest sort will do.
-    order = np.ascontiguousarray(dataset.X.T).argsort(axis=1)
+    order = sorted_columns(dataset).order
     return references.by_class(dataset.X, dataset.y, order, dataset.n_classes)

@@ -18,7 +18,7 @@ from brainbench.models.brain.implicit_memory.signals import (
     TableSignal,
 )
 from brainbench.models.built_in import BuiltIn
-from brainbench.models.indicators import indicator_bounds
+from brainbench.models.filters.indicators import indicator_bounds
 from brainbench.models.parameters import Seed
 
 TABLES = Recipe(

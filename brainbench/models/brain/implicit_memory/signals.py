@@ -8,7 +8,7 @@ import numpy as np
 
 from brainbench.models.brain.implicit_memory.forward import Masks
 from brainbench.models.brain.implicit_memory.sheets import LANES
-from brainbench.models.indicators import expand, indicator_bounds
+from brainbench.models.filters.indicators import commonest_first, expand, indicator_bounds
 
 MOST_VALUES = 32  # of a nominal attribute; the rarer ones share a column
 MOST_DEVIATIONS = 4.0  # an outlier would otherwise be the whole of a distance
@@ -35,7 +35,7 @@ class TableSignal:
     def fit(cls, X: np.ndarray, levels: np.ndarray, masked: float) -> Self:
         kept = np.flatnonzero(np.fmax.reduce(X) > np.fmin.reduce(X))
         recoding = {
-            place: _commonest_first(X[:, kept[place]], levels[kept[place]])
+            place: _recoding(X[:, kept[place]], levels[kept[place]])
             for place in np.flatnonzero(levels[kept] > MOST_VALUES).tolist()
         }
         levels = np.minimum(levels[kept], MOST_VALUES)
@@ -143,10 +143,10 @@ def listed(hidden: np.ndarray) -> Masks:
     return Masks(np.nonzero(hidden)[1].astype(np.uint32), bounds)
 
 
-def _commonest_first(column: np.ndarray, levels: int) -> np.ndarray:
-    counts = np.bincount(column[~np.isnan(column)].astype(np.int64), minlength=levels)
-    places = np.argsort(np.argsort(-counts, kind="stable"))
-    return np.where(counts, np.minimum(places, MOST_VALUES - 1), MOST_VALUES - 1)
+def _recoding(column: np.ndarray, levels: int) -> np.ndarray:
+    own, numbers = commonest_first(column, levels)[:MOST_VALUES], np.full(levels, MOST_VALUES - 1)
+    numbers[own] = np.arange(len(own))
+    return numbers
 
 
 def _columns(

@@ -7,7 +7,7 @@ import numpy as np
 from brainbench.models.brain.modular_network.learner import ModularNetworkLearner
 from brainbench.models.estimator import Classifier
 from brainbench.models.explanation import Block, Table
-from brainbench.models.indicators import indicator_names
+from brainbench.models.filters.indicators import indicator_names
 from brainbench.models.neural.weights import count_weights
 
 _NAMES_SHOWN = 8

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from brainbench.compiled.simd import LANES
 from brainbench.data.dataset import Dataset
-from brainbench.models.indicators import count_columns
+from brainbench.models.filters.indicators import count_columns
 from brainbench.models.neural.basics import Schedule
 from brainbench.models.neural.learner import NeuralLearner
 from brainbench.models.neural.network import (

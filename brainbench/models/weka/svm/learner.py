@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from brainbench.data.dataset import Dataset
-from brainbench.models.indicators import count_columns
+from brainbench.models.filters.indicators import count_columns
 from brainbench.models.support_vectors.kernels import KINDS, KernelFunction
 from brainbench.models.support_vectors.learner import Cost, SupportVectorLearner, Tolerance
 

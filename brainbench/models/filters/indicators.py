@@ -48,6 +48,12 @@ def expand(X: np.ndarray, levels: np.ndarray) -> np.ndarray:
     return expanded
 
 
+def commonest_first(column: np.ndarray, levels: int) -> np.ndarray:
+    """The values that a nominal column has, by falling count; the first declared if it has none."""
+    counts = np.bincount(column[~np.isnan(column)].astype(np.intp), minlength=levels)
+    return np.argsort(-counts, kind="stable")[: max(np.count_nonzero(counts), 1)]
+
+
 def indicator_names(attributes: Iterable[Attribute]) -> list[str]:
     """A name for each column that `expand` makes."""
     names = []

@@ -1,0 +1,1 @@
+"""Changes to the columns of a table, each decided by the training rows alone."""
