@@ -1,4 +1,4 @@
-"""Sorted lists of rows, which J48 filters from node to node in place of sorting again.
+"""Sorted lists of rows, which a tree filters from node to node in place of sorting again.
 
 A node's lists lie end to end, each as its attribute, its length and its entries, and `END`
 follows the last. An entry packs a row with the rank of its value, which would otherwise be a
@@ -7,13 +7,37 @@ are left out, since no cut lies below them; in sparse data that is most rows. An
 no longer be cut has no list.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from brainbench.compiled.jit import inlined, inner
+from brainbench.data.dataset import Dataset
 from brainbench.models.columns import SortedColumns
+from brainbench.models.trees.routing import Traffic
+from brainbench.models.trees.tree import OutOfRoom
 
 END = -1
 HEADER = 2
+MOST_FILTERED = 3  # for more branches than this, one slower pass beats a quick one for each
+
+
+class Lists(NamedTuple):
+    """Children's lists go on one stack while their parent's are read from the other."""
+
+    stacks: np.ndarray  # one for even depths and one for odd
+    heights: np.ndarray
+    wanted: np.ndarray  # by row
+    marks: np.ndarray
+
+
+def new_lists(dataset: Dataset, size: int) -> Lists:
+    return Lists(
+        stacks=np.empty((2, size), np.int64),
+        heights=np.empty(2, np.int64),
+        wanted=np.empty(len(dataset.y), np.uint8),
+        marks=np.empty((2, dataset.levels.max(initial=2)), np.int64),
+    )
 
 
 @inlined
@@ -59,7 +83,7 @@ def list_rows(
 
 
 @inner
-def room_for(lists: np.ndarray, n_rows: int) -> int:
+def _room_for(lists: np.ndarray, n_rows: int) -> int:
     """The most that `lists` can take up when filtered to `n_rows` rows."""
     at, room = 0, HEADER + 1
     while lists[at] != END:
@@ -69,7 +93,7 @@ def room_for(lists: np.ndarray, n_rows: int) -> int:
 
 
 @inner
-def filter_lists(lists: np.ndarray, wanted: np.ndarray, n_rows: int, kept: np.ndarray) -> int:
+def _filter_lists(lists: np.ndarray, wanted: np.ndarray, n_rows: int, kept: np.ndarray) -> int:
     """Write into `kept` the lists of the `n_rows` rows that are `wanted`; return their size."""
     at = start = 0
     while lists[at] != END:
@@ -86,7 +110,7 @@ def filter_lists(lists: np.ndarray, wanted: np.ndarray, n_rows: int, kept: np.nd
 
 
 @inner
-def deal_lists(
+def _deal_lists(
     lists: np.ndarray,
     branch_of: np.ndarray,
     visits: np.ndarray,
@@ -122,3 +146,38 @@ def deal_lists(
     for branch in range(len(visits)):
         if ends[branch] >= 0:
             kept[ends[branch]] = END
+
+
+@inlined
+def _n_cases(visit: np.void) -> int:
+    return visit["stop"] - visit["start"] + visit["end"] - visit["unknown"]
+
+
+@inlined
+def pass_lists_on(
+    lists: Lists, traffic: Traffic, parent: tuple[int, ...], visits: np.ndarray
+) -> None:
+    """Give lists to the children's `visits`, except those whose `lists` is -1: the leaves.
+
+    `parent` is the `start`, `stop`, `depth` and `lists` of the visit that was just divided.
+    """
+    start, stop, depth, at = parent
+    side = (depth + 1) & 1
+    own, stack = lists.stacks[depth & 1][at:], lists.stacks[side]
+    for branch in range(len(visits)):
+        visit = visits[branch]
+        visit["depth"] = depth + 1
+        if visit["lists"] < 0:
+            continue
+        visit["lists"], size = lists.heights[side], _room_for(own, _n_cases(visit))
+        if visit["lists"] + size > len(stack):
+            raise OutOfRoom("lists")
+        if len(visits) <= MOST_FILTERED:
+            for index in range(start, stop):
+                is_own = (visit["start"] <= index) & (index < visit["stop"])
+                is_shared = (visit["unknown"] <= index) & (index < visit["end"])
+                lists.wanted[traffic.cases[np.uint64(index)]["row"]] = is_own | is_shared
+            size = _filter_lists(own, lists.wanted, _n_cases(visit), stack[visit["lists"] :])
+        lists.heights[side] += size
+    if len(visits) > MOST_FILTERED:
+        _deal_lists(own, traffic.branch_of, visits, lists.marks, stack)

@@ -1,62 +1,8 @@
-"""J48 for scikit-learn, and what it says of itself."""
+"""J48 for scikit-learn."""
 
-import numpy as np
-
-from brainbench.models.estimator import Classifier
-from brainbench.models.explanation import Block, Outline, value_text
-from brainbench.models.trees.tree import EPSILON, branch_for
+from brainbench.models.trees.estimator import TreeClassifier
 from brainbench.models.weka.j48.learner import J48Learner
 
 
-class J48(Classifier, learner=J48Learner):
-    def _line(self, parent: int, branch: int) -> str:
-        """A branch's condition and, if it ends in a leaf, the leaf."""
-        node = self.fitted_.nodes[parent]
-        attribute, child = self.attributes_[node["attribute"]], node["first_child"] + branch
-        if attribute.values is None:
-            condition = f"{attribute.name} {'>' if branch else '<='} {node['threshold']:.10g}"
-        else:
-            condition = f"{attribute.name} = {attribute.values[branch]}"
-        if self.fitted_.nodes[child]["branches"]:
-            return condition
-        return f"{condition}: {self._leaf(child, parent)}"
-
-    def _leaf(self, leaf: int, parent: int) -> str:
-        counts, totals, _ = self.fitted_.weights
-        label = counts[leaf if totals[leaf] >= EPSILON else parent].argmax()
-        rows, errors = round(totals[leaf], 2), round(totals[leaf] - counts[leaf, label], 2)
-        return f"{self._class_names[label]} ({rows:.10g}{f'/{errors:.10g}' if errors else ''})"
-
-    def _outline(self, title: str, row: np.ndarray | None) -> Outline:
-        """The whole tree, or the branches that `row` takes."""
-        nodes, weights = self.fitted_
-        lines, waiting = [], [(0, -1, "")]
-        while waiting:
-            at, depth, text = waiting.pop()
-            if at or not nodes[at]["branches"]:
-                lines.append((max(depth, 0), text or self._leaf(0, 0)))
-            node = nodes[at]
-            for branch in reversed(range(node["branches"])):
-                child, text = node["first_child"] + branch, self._line(at, branch)
-                if row is not None:
-                    value = row[node["attribute"]]
-                    if np.isnan(value) and weights.totals[child] >= EPSILON:
-                        text += f"  [missing, so {weights.shares[child]:.0%} goes this way]"
-                    elif branch == branch_for(node, value):
-                        text += (
-                            f"  [it is {value_text(self.attributes_[node['attribute']], value)}]"
-                        )
-                    else:
-                        continue
-                waiting.append((child, depth + 1, text))
-        return Outline(title, lines)
-
-    def _describe(self) -> list[Block]:
-        branches = self.fitted_.nodes["branches"]
-        return [
-            self._outline("The tree; a leaf shows (training rows/errors among them)", None),
-            f"Leaves: {np.count_nonzero(branches == 0)}. Nodes in all: {len(branches)}.",
-        ]
-
-    def _justify(self, row: np.ndarray) -> list[Block]:
-        return [self._outline("The row's way through the tree", row)]
+class J48(TreeClassifier, learner=J48Learner):
+    pass

@@ -6,16 +6,9 @@ import numpy as np
 
 from brainbench.compiled.jit import inlined, inner
 from brainbench.models.columns import SortedColumns
-from brainbench.models.trees.lists import deal_lists, filter_lists, list_rows, room_for
-from brainbench.models.trees.tree import (
-    EPSILON,
-    OutOfRoom,
-    Traffic,
-    Tree,
-    arrive,
-    divide,
-    misclassified,
-)
+from brainbench.models.trees.lists import Lists, list_rows, pass_lists_on
+from brainbench.models.trees.routing import Traffic, arrive, divide
+from brainbench.models.trees.tree import EPSILON, OutOfRoom, Tree, misclassified
 from brainbench.models.weka.j48.split import (
     Node,
     Nominal,
@@ -25,17 +18,6 @@ from brainbench.models.weka.j48.split import (
     offer_values,
     x_ln_x,
 )
-
-MOST_FILTERED = 3  # for more branches than this, one slower pass beats a quick one for each
-
-
-class Lists(NamedTuple):
-    """Children's lists go on one stack while their parent's are read from the other."""
-
-    stacks: np.ndarray  # one for even depths and one for odd
-    heights: np.ndarray
-    wanted: np.ndarray  # by row
-    marks: np.ndarray
 
 
 class Grower(NamedTuple):
@@ -99,38 +81,6 @@ def _threshold(columns: SortedColumns, trains: np.ndarray, attribute: int, offer
     return ranks[order[position]]
 
 
-@inlined
-def _n_cases(visit: np.void) -> int:
-    return visit["stop"] - visit["start"] + visit["end"] - visit["unknown"]
-
-
-@inlined
-def _pass_lists_on(
-    grower: Grower, tree: Tree, traffic: Traffic, parent: tuple[int, ...], visits: np.ndarray
-) -> None:
-    """Give lists to each child that may split. The others get -1."""
-    start, stop, depth, at = parent
-    lists, side = grower.lists, (depth + 1) & 1
-    own, stack = lists.stacks[depth & 1][at:], lists.stacks[side]
-    for branch in range(len(visits)):
-        visit = visits[branch]
-        visit["depth"], visit["lists"] = depth + 1, -1
-        if not _may_split(tree, visit["node"], grower.min_leaf):
-            continue
-        visit["lists"], size = lists.heights[side], room_for(own, _n_cases(visit))
-        if visit["lists"] + size > len(stack):
-            raise OutOfRoom("lists")
-        if len(visits) <= MOST_FILTERED:
-            for index in range(start, stop):
-                is_own = (visit["start"] <= index) & (index < visit["stop"])
-                is_shared = (visit["unknown"] <= index) & (index < visit["end"])
-                lists.wanted[traffic.cases[np.uint64(index)]["row"]] = is_own | is_shared
-            size = filter_lists(own, lists.wanted, _n_cases(visit), stack[visit["lists"] :])
-        lists.heights[side] += size
-    if len(visits) > MOST_FILTERED:
-        deal_lists(own, traffic.branch_of, visits, lists.marks, stack)
-
-
 @inner
 def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits: np.ndarray) -> int:
     """Grow from the root, which `visits[0]` is at. Return the number of nodes."""
@@ -167,7 +117,11 @@ def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits:
         node["branches"], node["first_child"] = branches, n_nodes
         parent = visit["start"], visit["stop"], visit["depth"], visit["lists"]
         divide(tree, traffic, visit, visits[height:])
-        _pass_lists_on(grower, tree, traffic, parent, visits[height : height + branches])
+        children = visits[height : height + branches]
+        for branch in range(branches):
+            may_split = _may_split(tree, n_nodes + branch, grower.min_leaf)
+            children[branch]["lists"] = 0 if may_split else -1
+        pass_lists_on(lists, traffic, parent, children)
         n_nodes += branches
         height += branches
     return n_nodes

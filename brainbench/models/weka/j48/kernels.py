@@ -8,7 +8,8 @@ from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import kernel
 from brainbench.models.batch import close_fold, open_fold
 from brainbench.models.learner import Batch
-from brainbench.models.trees.tree import Traffic, Tree, predict, start_at_root
+from brainbench.models.trees.routing import Traffic, start_at_root
+from brainbench.models.trees.tree import Tree, predict
 from brainbench.models.weka.j48.grow import Grower, grow
 from brainbench.models.weka.j48.prune import Pruner, collapse, prune
 from brainbench.resampling.folds import Folds

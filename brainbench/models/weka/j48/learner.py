@@ -13,7 +13,8 @@ from brainbench.models.batch import timed_predictions
 from brainbench.models.built_in import BuiltIn
 from brainbench.models.columns import sorted_columns
 from brainbench.models.learner import Batch
-from brainbench.models.trees.tree import VISIT, OutOfRoom, Tree, Weights, predict
+from brainbench.models.trees.routing import VISIT, new_traffic
+from brainbench.models.trees.tree import NODE, OutOfRoom, Tree, compacted, new_weights, predict
 from brainbench.models.weka.j48 import kernels, workspace
 from brainbench.models.weka.j48.prune import Pruner
 from brainbench.resampling.folds import Folds
@@ -48,12 +49,12 @@ class J48Learner(BuiltIn):
             NormalDist().inv_cdf(float(1 - confidence)),
             bool(self.raise_subtrees),
             has_missing=columns.ranks[np.arange(len(columns.order)), columns.order[:, -1]] < 0,
-            trial=workspace.new_weights(dataset, room),
+            trial=new_weights(room["nodes"], dataset.n_classes),
         )
         return kernels.Workspace(
             dataset.X,
-            workspace.new_tree(dataset, room),
-            workspace.new_traffic(dataset, room),
+            Tree(np.zeros(room["nodes"], NODE), new_weights(room["nodes"], dataset.n_classes)),
+            new_traffic(dataset, room["cases"]),
             workspace.new_grower(dataset, room, int(self.min_leaf)),
             pruner,
             visits=np.empty(2 * room["nodes"], VISIT),  # a node waits once, and once in a trial
@@ -79,7 +80,7 @@ class J48Learner(BuiltIn):
 
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Tree:
         bounds, none = np.array([0, len(rows)]), np.zeros(2, np.int64)
-        return _compacted(self._run(dataset, Folds(rows, bounds, rows[:0], none, none[:1]))[1])
+        return compacted(self._run(dataset, Folds(rows, bounds, rows[:0], none, none[:1]))[1])
 
     def predict(self, fitted: Tree, X: np.ndarray) -> Predictions:
         probabilities = np.zeros((len(X), fitted.weights.counts.shape[1]))
@@ -88,17 +89,3 @@ class J48Learner(BuiltIn):
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
         return 2e-5 + 2e-9 * dataset.X.size * np.log2(len(dataset.y) + 1)
-
-
-def _compacted(tree: Tree) -> Tree:
-    """A copy without the nodes that pruning cut off, level by level."""
-    levels = [np.zeros(1, np.int64)]
-    while len(levels[-1]):
-        parents = tree.nodes[levels[-1]]
-        counts = parents["branches"]
-        shifts = np.repeat(parents["first_child"] - (np.cumsum(counts) - counts), counts)
-        levels.append(shifts + np.arange(len(shifts)))
-    kept = np.concatenate(levels)
-    nodes = tree.nodes[kept]
-    nodes["first_child"] = 1 + np.cumsum(nodes["branches"]) - nodes["branches"]
-    return Tree(nodes, Weights(*(array[kept] for array in tree.weights)))

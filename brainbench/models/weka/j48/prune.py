@@ -6,18 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import inlined, inner
-from brainbench.models.trees.tree import (
-    EPSILON,
-    OutOfRoom,
-    Traffic,
-    Tree,
-    Weights,
-    aim,
-    arrive,
-    branch_for_rank,
-    divide,
-    misclassified,
-)
+from brainbench.models.trees.routing import Traffic, aim, arrive, branch_for_rank, divide
+from brainbench.models.trees.tree import EPSILON, OutOfRoom, Tree, Weights, misclassified
 
 COLLAPSE_SLACK = 1e-3
 PRUNE_SLACK = 0.1 + EPSILON

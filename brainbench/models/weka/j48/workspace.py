@@ -4,9 +4,8 @@ import numpy as np
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.columns import sorted_columns
-from brainbench.models.trees.lists import HEADER
-from brainbench.models.trees.tree import CASE, NODE, Traffic, Tree, Weights
-from brainbench.models.weka.j48.grow import Grower, Lists
+from brainbench.models.trees.lists import HEADER, new_lists
+from brainbench.models.weka.j48.grow import Grower
 from brainbench.models.weka.j48.split import CUT, OFFER, SIDES, Nominal, Numeric, find_crowding
 
 Room = dict[str, int]  # the sizes that may prove too small, by the name that `OutOfRoom` gives
@@ -22,46 +21,15 @@ def first_room(dataset: Dataset) -> Room:
     }
 
 
-def _branch_room(dataset: Dataset) -> int:
-    return int(dataset.levels.max(initial=2)) + 1
-
-
-def new_weights(dataset: Dataset, room: Room) -> Weights:
-    size = room["nodes"]
-    return Weights(np.empty((size, dataset.n_classes)), np.empty(size), np.empty(size))
-
-
-def new_tree(dataset: Dataset, room: Room) -> Tree:
-    return Tree(np.zeros(room["nodes"], NODE), new_weights(dataset, room))
-
-
-def new_traffic(dataset: Dataset, room: Room) -> Traffic:
-    n_rows = len(dataset.y)
-    return Traffic(
-        sorted_columns(dataset).ranks,
-        cases=np.empty(room["cases"], CASE),
-        spare_cases=np.empty(n_rows, CASE),
-        branch_of=np.empty(n_rows, np.uint32),
-        places=np.empty(_branch_room(dataset), np.int64),
-    )
-
-
 def new_grower(dataset: Dataset, room: Room, min_leaf: int) -> Grower:
-    n_rows = len(dataset.y)
-    lists = Lists(
-        stacks=np.empty((2, room["lists"]), np.int64),
-        heights=np.empty(2, np.int64),
-        wanted=np.empty(n_rows, np.uint8),
-        marks=np.empty((2, _branch_room(dataset)), np.int64),
-    )
     return Grower(
         dataset.levels,
         _numeric(dataset),
         _nominal(dataset),
-        lists,
+        new_lists(dataset, room["lists"]),
         offers=np.empty(len(dataset.levels), OFFER),
         present=np.empty(dataset.n_classes, np.uint32),
-        trains=np.empty(n_rows, np.uint8),
+        trains=np.empty(len(dataset.y), np.uint8),
         min_leaf=min_leaf,
     )
 
