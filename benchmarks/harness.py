@@ -51,7 +51,7 @@ def chosen_datasets(arguments: argparse.Namespace) -> Iterator[tuple[Path, Datas
 def evaluate(model: Learner, dataset: Dataset, repeats: int) -> np.ndarray:
     """Weka's six metrics of each fold."""
     folds = Resampling(repeats=repeats).draw(dataset, seed=model.given_seed())
-    probabilities = model.predict_folds(dataset, folds).probabilities
+    probabilities = model.predict_folds(dataset, folds).predictions.probabilities
     return score_folds(probabilities, dataset.y, folds).scores[:, : len(WEKA_METRICS)]
 
 

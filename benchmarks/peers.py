@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from benchmarks.weka import MLP
-from brainbench.models import BUILT_IN, model_class
+from brainbench.models import BUILT_IN, learner_class
 from brainbench.models.learner import Learner
 
 
@@ -14,7 +14,7 @@ class Pairing(NamedTuple):
     same_numbers: bool = True  # otherwise the peer is one for speed only
 
     def build(self) -> Learner:
-        return model_class(self.model)(**self.params)
+        return learner_class(self.model)(**self.params)
 
 
 _IBK = {"widen_ranges": True}
