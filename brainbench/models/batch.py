@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
-from brainbench.compiled.jit import inner, kernel
+from brainbench.compiled.jit import inner
 from brainbench.data.dataset import Dataset
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.learner import Batch
@@ -28,7 +28,7 @@ def timed_predictions(
     getattr(results, shared)[:] += uncharged / len(folds.seeds)
 
 
-@kernel
+@inner
 def open_fold(folds: Folds, results: Batch, fold: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A fold's training rows, its test rows, and the probabilities that it is to fill."""
     train = folds.train_rows[folds.train_bounds[fold] : folds.train_bounds[fold + 1]]

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inner
 from brainbench.data.dataset import Dataset
 
 _VALUES_AT_ONCE = 1 << 21  # bounds the memory that sorting takes
@@ -36,6 +36,7 @@ def _sort(dataset: Dataset) -> SortedColumns:
     ranks = np.empty_like(order)
     distinct = np.empty(np.where(dataset.levels, dataset.levels, n_rows).sum())
     bounds = np.zeros(n_attributes + 1, np.int64)
+    places = np.empty(dataset.levels.max(initial=n_rows) + 1, np.int32)
     step = _VALUES_AT_ONCE // (n_rows + 1) + 1
     for start in range(0, n_attributes, step):
         some = slice(start, start + step)
@@ -43,12 +44,12 @@ def _sort(dataset: Dataset) -> SortedColumns:
         ascending = values[levels == 0]
         ascending.sort(axis=1)  # several times as fast as `argsort`, most of all with many ties
         filled = order[some], ranks[some], distinct, bounds[start:]
-        _rank_columns(values, levels, ascending, filled)
+        _rank_columns(values, levels, ascending, filled, places)
     distinct.resize(bounds[-1], refcheck=False)
     return SortedColumns(order, ranks, distinct, bounds)
 
 
-@kernel(_nrt=False)
+@inner
 def _find_ranks(column: np.ndarray, distinct: np.ndarray, ranks: np.ndarray) -> None:
     """A binary search for every row, one step at a time so that none waits for its last load."""
     for row in range(len(column)):
@@ -64,9 +65,11 @@ def _find_ranks(column: np.ndarray, distinct: np.ndarray, ranks: np.ndarray) -> 
         ranks[row] = -1 if np.isnan(column[row]) else ranks[row]
 
 
-@kernel(_nrt=False)
+@inner
 def _order_by_rank(ranks: np.ndarray, places: np.ndarray, order: np.ndarray) -> None:
-    """A counting sort. `places` starts as zeros; rank -1 indexes its end, so missing goes last."""
+    """A counting sort. Rank -1 indexes the end of `places`, so missing goes last."""
+    for rank in range(len(places)):
+        places[rank] = 0
     for rank in ranks:
         places[rank] += 1
     start = 0
@@ -77,12 +80,13 @@ def _order_by_rank(ranks: np.ndarray, places: np.ndarray, order: np.ndarray) -> 
         places[rank] += 1
 
 
-@kernel
+@inner
 def _rank_columns(
     values: np.ndarray,
     levels: np.ndarray,
     ascending: np.ndarray,
     filled: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    places: np.ndarray,
 ) -> None:
     """Fill the order, ranks, distinct values and bounds of some attributes.
 
@@ -104,4 +108,4 @@ def _rank_columns(
             numeric += 1
         bounds[attribute + 1] = bounds[attribute] + count
         _find_ranks(values[attribute], found[:count], ranks[attribute])
-        _order_by_rank(ranks[attribute], np.zeros(count + 1, np.int32), order[attribute])
+        _order_by_rank(ranks[attribute], places[: count + 1], order[attribute])

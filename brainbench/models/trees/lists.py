@@ -87,7 +87,7 @@ def _room_for(lists: np.ndarray, n_rows: int) -> int:
     """The most that `lists` can take up when filtered to `n_rows` rows."""
     at, room = 0, HEADER + 1
     while lists[at] != END:
-        room += HEADER + min(lists[at + 1], n_rows)
+        room += HEADER + (lists[at + 1] if lists[at + 1] < n_rows else n_rows)
         at += HEADER + lists[at + 1]
     return room
 

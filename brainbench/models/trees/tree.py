@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.jit import inlined, inner
 
 EPSILON = 1e-6  # Weka takes closer numbers to be equal
 
@@ -24,6 +24,7 @@ NODE = np.dtype(
     ],
     align=True,
 )
+BRANCH = np.dtype([("node", "i8"), ("weight", "f8")])  # one that a row has yet to go down
 
 
 class OutOfRoom(Exception):
@@ -59,11 +60,11 @@ def compacted(tree: Tree) -> Tree:
     return Tree(nodes, Weights(*(array[kept] for array in tree.weights)))
 
 
-@kernel(forceinline=True)
+@inlined
 def branch_for(node: np.void, value: float) -> int:
     if np.isnan(value):
         return node["branches"]
-    return int(value) if np.isnan(node["threshold"]) else int(value > node["threshold"])
+    return np.int64(value) if np.isnan(node["threshold"]) else np.int64(value > node["threshold"])
 
 
 @inlined
@@ -74,26 +75,34 @@ def misclassified(counts: np.ndarray, total: float) -> float:
     return total - majority
 
 
-@kernel
-def predict(
-    tree: Tree, laplace: bool, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray
+@inner
+def predict_rows(
+    tree: Tree,
+    laplace: bool,
+    X: np.ndarray,
+    rows: np.ndarray,
+    probabilities: np.ndarray,
+    waiting: np.ndarray,
 ) -> None:
-    """Add each row's distribution to `probabilities`, which starts as zeros."""
+    """Add each row's distribution to `probabilities`, which starts as zeros.
+
+    `waiting` is scratch, with a `BRANCH` for each node.
+    """
     nodes, (counts, totals, shares) = tree
-    waiting, waiting_weights = np.empty(len(nodes), np.int32), np.empty(len(nodes))
     n_classes = counts.shape[1]
     for position, row in enumerate(rows):
-        waiting[0], waiting_weights[0], height = 0, 1, 1
+        waiting[0]["node"], waiting[0]["weight"], height = 0, 1, 1
         while height:
             height -= 1
-            at, weight = np.uint64(waiting[height]), waiting_weights[height]
+            at, weight = np.uint64(waiting[height]["node"]), waiting[height]["weight"]
             while nodes[at]["branches"]:
                 first, branches = nodes[at]["first_child"], nodes[at]["branches"]
                 branch = branch_for(nodes[at], X[row, nodes[at]["attribute"]])
                 if branch == branches:
                     for child in range(first + branches - 1, first - 1, -1):
                         if totals[child] >= EPSILON:
-                            waiting[height], waiting_weights[height] = child, weight * shares[child]
+                            waiting[height]["node"] = child
+                            waiting[height]["weight"] = weight * shares[child]
                             height += 1
                     weight = 0.0
                     break
@@ -105,3 +114,11 @@ def predict(
                 for label in range(n_classes):
                     chance = (counts[at, label] + laplace) / total
                     probabilities[position, label] += weight * chance
+
+
+def predict(tree: Tree, laplace: bool, X: np.ndarray) -> np.ndarray:
+    """Each row's distribution. `laplace` adds one to each class's weight in a leaf."""
+    probabilities = np.zeros((len(X), tree.weights.counts.shape[1]))
+    rows, waiting = np.arange(len(X), dtype=np.int32), np.empty(len(tree.nodes), BRANCH)
+    predict_rows(tree, laplace, X, rows, probabilities, waiting)
+    return probabilities

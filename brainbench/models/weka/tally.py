@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inlined, kernel
 from brainbench.data.dataset import Dataset
 from brainbench.models.columns import SortedColumns, sorted_columns
 
@@ -80,7 +80,7 @@ def count_training_rows(tally: Tally, rows: np.ndarray) -> np.ndarray:
     return counts
 
 
-@kernel(forceinline=True)
+@inlined
 def split_bins(tally: Tally, counts: np.ndarray, attribute: int) -> tuple[Bins, Bins]:
     """An attribute's bins of known values, and of missing ones."""
     start, stop = tally.bounds[attribute], tally.bounds[attribute + 1]

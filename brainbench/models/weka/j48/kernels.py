@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
-from brainbench.compiled.jit import kernel
+from brainbench.compiled.jit import inner
 from brainbench.models.batch import close_fold, open_fold
 from brainbench.models.learner import Batch
 from brainbench.models.trees.routing import Traffic, start_at_root
-from brainbench.models.trees.tree import Tree, predict
+from brainbench.models.trees.tree import Tree, predict_rows
 from brainbench.models.weka.j48.grow import Grower, grow
 from brainbench.models.weka.j48.prune import Pruner, collapse, prune
+from brainbench.models.weka.j48.split import find_crowding
 from brainbench.resampling.folds import Folds
 
 
@@ -22,14 +23,16 @@ class Workspace(NamedTuple):
     grower: Grower
     pruner: Pruner
     visits: np.ndarray
+    waiting: np.ndarray
     prunes: bool
     laplace: bool
 
 
-@kernel
+@inner
 def predict_folds(space: Workspace, folds: Folds, results: Batch, done: np.ndarray) -> None:
     """Run the folds from `done[0]` on, counting it up. The last one's tree stays in `space`."""
     tree, traffic, visits, y = space.tree, space.traffic, space.visits, space.grower.numeric.labels
+    find_crowding(space.grower.numeric.columns, space.grower.numeric.crowding)
     started = cpu_seconds()
     for fold in range(done[0], len(folds.seeds)):
         train, test, probabilities = open_fold(folds, results, fold)
@@ -39,6 +42,6 @@ def predict_folds(space: Workspace, folds: Folds, results: Batch, done: np.ndarr
             start_at_root(tree, traffic.cases, y, train, visits[0])
             prune(space.pruner, tree, traffic, visits)
         fitted = cpu_seconds()
-        predict(tree, space.laplace, space.X, test, probabilities)
+        predict_rows(tree, space.laplace, space.X, test, probabilities, space.waiting)
         started = close_fold(results, fold, started, fitted)
         done[0] += 1

@@ -14,7 +14,15 @@ from brainbench.models.built_in import BuiltIn
 from brainbench.models.columns import sorted_columns
 from brainbench.models.learner import Batch
 from brainbench.models.trees.routing import VISIT, new_traffic
-from brainbench.models.trees.tree import NODE, OutOfRoom, Tree, compacted, new_weights, predict
+from brainbench.models.trees.tree import (
+    BRANCH,
+    NODE,
+    OutOfRoom,
+    Tree,
+    compacted,
+    new_weights,
+    predict,
+)
 from brainbench.models.weka.j48 import kernels, workspace
 from brainbench.models.weka.j48.prune import Pruner
 from brainbench.resampling.folds import Folds
@@ -58,6 +66,7 @@ class J48Learner(BuiltIn):
             workspace.new_grower(dataset, room, int(self.min_leaf)),
             pruner,
             visits=np.empty(2 * room["nodes"], VISIT),  # a node waits once, and once in a trial
+            waiting=np.empty(room["nodes"], BRANCH),
             prunes=bool(self.prune),
             laplace=bool(self.laplace),
         )
@@ -83,9 +92,7 @@ class J48Learner(BuiltIn):
         return compacted(self._run(dataset, Folds(rows, bounds, rows[:0], none, none[:1]))[1])
 
     def predict(self, fitted: Tree, X: np.ndarray) -> Predictions:
-        probabilities = np.zeros((len(X), fitted.weights.counts.shape[1]))
-        predict(fitted, bool(self.laplace), X, np.arange(len(X), dtype=np.int32), probabilities)
-        return Predictions(probabilities)
+        return Predictions(predict(fitted, bool(self.laplace), X))
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
         return 2e-5 + 2e-9 * dataset.X.size * np.log2(len(dataset.y) + 1)

@@ -39,7 +39,7 @@ def collapse(tree: Tree, n_nodes: int) -> None:
 def _upper_limit(total: float, errors: float, deviations: float) -> float:
     """Wilson's upper limit on the errors among `total` rows, with a continuity correction."""
     if errors + 0.5 >= total:
-        return max(total, errors)
+        return errors if errors > total else total
     rate, square = (errors + 0.5) / total, deviations * deviations
     spread = math.sqrt(rate / total - rate * rate / total + square / (4 * total * total))
     return total * (rate + square / (2 * total) + deviations * spread) / (1 + square / total)
@@ -115,7 +115,7 @@ def _settle(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) ->
         # Raising a leaf is the same as becoming one.
         if pruner.raise_subtrees and tree.nodes[heaviest]["branches"]:
             as_branch = _errors_if_raised(pruner, tree, traffic, heaviest, visits)
-        if as_leaf - min(as_tree, as_branch) >= PRUNE_SLACK:
+        if as_leaf - as_tree >= PRUNE_SLACK or as_leaf - as_branch >= PRUNE_SLACK:
             if as_branch - as_tree < PRUNE_SLACK:
                 tree.nodes[at] = tree.nodes[heaviest]
                 return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, inner, kernel
+from brainbench.compiled.jit import inlined, inner
 from brainbench.models.columns import SortedColumns
 from brainbench.models.trees.lists import END, HEADER, rank_of, row_of
 from brainbench.models.trees.tree import EPSILON
@@ -59,7 +59,7 @@ class Nominal(NamedTuple):
 
 @inlined
 def x_ln_x(weight: float, table: np.ndarray) -> float:
-    whole = int(weight)
+    whole = np.int64(weight)
     if whole == weight:
         return table[np.uint64(whole)]
     return weight * math.log(weight) if weight >= EPSILON else 0.0
@@ -70,7 +70,7 @@ def _gain_ratio(gain: float, total: float, split_entropy: float) -> float:
     return gain * total * LN2 / split_entropy if abs(split_entropy) >= EPSILON * LN2 else 0.0
 
 
-@kernel(_nrt=False)
+@inner
 def find_crowding(columns: SortedColumns, crowding: np.ndarray) -> None:
     for attribute in range(len(crowding)):
         values = columns.distinct[columns.bounds[attribute] : columns.bounds[attribute + 1]]
@@ -106,7 +106,7 @@ def _move_rows(
         change += steps[lower] - steps[upper]
         side["lower"], side["upper"], previous = lower, upper + 1, rank_of(entry)
     cuts[found]["entropy"], cuts[found]["position"] = change, len(entries)
-    return int(np.int64(found)) + 1
+    return np.int64(found) + 1
 
 
 @inlined
@@ -114,7 +114,7 @@ def _whole_cuts(
     node: Node, numeric: Numeric, attribute: int, entries: np.ndarray, limits: tuple[float, float]
 ) -> int:
     """List the cuts that may be made, from the top down, and return their number."""
-    known, min_side = int(limits[0]), math.ceil(limits[1] - EPSILON)
+    known, min_side = np.int64(limits[0]), math.ceil(limits[1] - EPSILON)
     table, cuts, crowding = numeric.x_ln_x, numeric.cuts, numeric.crowding[attribute]
     values = numeric.columns.distinct[numeric.columns.bounds[attribute] :]
     within = 0.0
@@ -133,7 +133,7 @@ def _whole_cuts(
             cuts[kept]["entropy"] = cuts[index]["entropy"] + (outer - within)
             cuts[kept]["position"] = position
             kept += np.uint64(1)
-    return int(np.int64(kept))
+    return np.int64(kept)
 
 
 @inlined
@@ -203,7 +203,7 @@ def _offer_cut(
         n_cuts = _weighted_cuts(node, numeric, attribute, entries, (known, min_side))
 
     # Naming one cut among many has a price (MDL), which most attributes cannot pay.
-    price, least = table[n_cuts] / max(n_cuts, 1), entropy
+    price, least = table[n_cuts] / n_cuts if n_cuts else 0.0, entropy
     for index in range(n_cuts):
         after = numeric.cuts[index]["entropy"]
         least = after if after < least else least

@@ -6,7 +6,7 @@ from brainbench.data.dataset import Dataset
 from brainbench.models.columns import sorted_columns
 from brainbench.models.trees.lists import HEADER, new_lists
 from brainbench.models.weka.j48.grow import Grower
-from brainbench.models.weka.j48.split import CUT, OFFER, SIDES, Nominal, Numeric, find_crowding
+from brainbench.models.weka.j48.split import CUT, OFFER, SIDES, Nominal, Numeric
 
 Room = dict[str, int]  # the sizes that may prove too small, by the name that `OutOfRoom` gives
 
@@ -38,11 +38,9 @@ def _numeric(dataset: Dataset) -> Numeric:
     n_rows = len(dataset.y)
     whole_numbers = np.arange(n_rows + 2.0)
     x_ln_x = whole_numbers * np.log(np.maximum(whole_numbers, 1))
-    crowding = np.empty(len(dataset.levels), np.int64)
-    find_crowding(sorted_columns(dataset), crowding)
     return Numeric(
         sorted_columns(dataset),
-        crowding,
+        np.empty(len(dataset.levels), np.int64),
         dataset.y,
         weight_of=np.empty(n_rows),
         x_ln_x=x_ln_x,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, inner, kernel
+from brainbench.compiled.jit import inlined, inner
 
 UNIFORM, INVERSE, SIMILARITY = range(3)
 #: The rows of a scale, which has a column for each attribute. The first three are of halved
@@ -94,7 +94,7 @@ def squared_distance(scale: np.ndarray, examples: Examples, row: int) -> float:
     return total
 
 
-@kernel(forceinline=True)
+@inlined
 def vote_weight(square: float, n_attributes: int, weighting: int) -> float:
     if weighting == UNIFORM:
         return 1.0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, inner, kernel
+from brainbench.compiled.jit import inlined, inner
 from brainbench.models.weka.knn.exact import (
     HIGH,
     LOW,
@@ -42,7 +42,7 @@ class Shortlists(NamedTuple):
     has_missing: np.ndarray
 
 
-@kernel(_nrt=False)
+@inner
 def make_shortlists(
     lists: Shortlists, examples: Examples, screen: Screen, nearest: Nearest, length: int
 ) -> None:

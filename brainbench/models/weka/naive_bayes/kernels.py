@@ -49,7 +49,7 @@ class Factors(NamedTuple):
 @inner
 def _fit_nominal(bins: Bins, chances: np.ndarray) -> None:
     for place, value in enumerate(bins.values):
-        chances[bins.labels[place], int(value)] = bins.counts[place]
+        chances[bins.labels[place], np.int64(value)] = bins.counts[place]
     n_classes, n_values = chances.shape
     for label in range(n_classes):
         known = 0.0
@@ -133,7 +133,7 @@ def new_factors(tables: Tables, n_rows: int) -> Factors:
     return Factors(np.empty(n_rows, np.uint32), np.zeros(factors.shape[1]), factors)
 
 
-@kernel(_nrt=False)
+@inner
 def find_factors(
     tables: Tables, attribute: int, X: np.ndarray, rows: np.ndarray, found: Factors
 ) -> None:
@@ -144,7 +144,7 @@ def find_factors(
     if stop > start:
         for position, row in enumerate(rows):
             value = X[np.uint32(row), attribute]
-            columns[position] = missing if np.isnan(value) else int(value)
+            columns[position] = missing if np.isnan(value) else np.int64(value)
         for label in range(len(factors)):
             for level in range(stop - start):
                 factors[label, level] = tables.chances[label, start + level]
@@ -159,7 +159,7 @@ def find_factors(
     for position, row in enumerate(rows):
         step = steps[np.uint64(used)] = np.rint(X[np.uint32(row), attribute] / precision) - origin
         apart = (step < 0) | (step >= shared)
-        columns[position] = used if apart else missing if np.isnan(step) else int(step)
+        columns[position] = used if apart else missing if np.isnan(step) else np.int64(step)
         used += apart
     for label in range(len(factors)):
         mean, sharpness = tables.means[attribute, label], 1 / tables.deviations[attribute, label]

@@ -6,6 +6,7 @@ import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
 from brainbench.compiled.jit import inlined, inner, kernel
+from brainbench.compiled.search import count_up_to
 from brainbench.models.batch import close_fold, open_fold
 from brainbench.models.learner import Batch
 from brainbench.models.weka.tally import Bins, Tally, count_training_rows, split_bins
@@ -31,7 +32,7 @@ class Rule(NamedTuple):
 @inlined
 def _standing(count: int, label: int) -> int:
     """A class and its count as one number, whose maximum is the first most common class."""
-    return (int(np.int64(count)) << 32) - label
+    return (np.int64(count) << 32) - label
 
 
 @inlined
@@ -59,7 +60,7 @@ def _nominal_rule(bins: Bins, n_values: int, draft: Rule) -> tuple[int, int]:
     start = correct = 0
     while start < len(bins.values):
         stop, leader = _next_value(bins, start)
-        count, draft.labels[int(bins.values[start])] = _count_and_label(leader)
+        count, draft.labels[np.int64(bins.values[start])] = _count_and_label(leader)
         correct += count
         start = stop
     return n_values - 1, correct
@@ -97,7 +98,7 @@ def _numeric_rule(bins: Bins, min_bucket: int, bucket: np.ndarray, draft: Rule) 
     return closed, correct + top_count
 
 
-@kernel
+@inner
 def _offer(
     both: tuple[Bins, Bins], attribute: int, settings: Settings, bucket: np.ndarray, draft: Rule
 ) -> Rule:
@@ -130,16 +131,12 @@ def fit(tally: Tally, rows: np.ndarray, settings: Settings) -> Rule:
     return best
 
 
-@kernel
+@inner
 def predict(rule: Rule, X: np.ndarray, rows: np.ndarray, probabilities: np.ndarray) -> None:
     """Mark each row's class in `probabilities`, which starts as zeros."""
     for position, row in enumerate(rows):
         value = X[row, rule.attribute]
-        interval, span = 0, len(rule.labels)
-        while span > 1:
-            half = span >> 1
-            interval += half * (rule.cuts[interval + half - 1] <= value)
-            span -= half
+        interval = count_up_to(rule.cuts, value)
         label = rule.missing_label if np.isnan(value) else rule.labels[interval]
         probabilities[position, label] = 1
 
