@@ -90,7 +90,11 @@ class Classifier(ClassifierMixin, TableEstimator):
         return self._fit(X, y)
 
     def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from a DataFrame or an array. A row of weight 0 is left out."""
+        """Learn from a DataFrame or an array. A row of weight 2 counts as two rows.
+
+        Rows of weight 0 are left out. If the rest average less than 1, as in scikit-learn's
+        boosting, they are scaled up to average 1.
+        """
         encoded, attributes = self._encode_training(X, y)
         labels, codes = encode_classes(y)
         check_consistent_length(encoded, codes)
@@ -187,4 +191,6 @@ def _checked_weights(given: Any, n_rows: int) -> np.ndarray | None:
     weights = check_array(given, dtype=np.float64, ensure_2d=False, input_name="sample_weight")
     if weights.shape != (n_rows,) or weights.min() < 0:
         raise InputError(f"sample_weight should hold {n_rows} numbers, none of them negative.")
-    return weights
+    # A weight counts rows, and a model's minimum sizes and priors would swamp a total of 1.
+    mean = weights.sum() / max(np.count_nonzero(weights), 1)
+    return weights / mean if 0 < mean < 1 else weights.copy()

@@ -39,11 +39,12 @@ class Learner(ABC):
         self, dataset: Dataset, rows: np.ndarray, seed: int, weights: np.ndarray | None = None
     ) -> Any:
         """Train on `rows`, which may repeat, with a weight above 0 for each if given."""
-        if weights is not None or not is_distinct(rows):
-            dataset, rows = dataset.take(rows, weights), np.arange(len(rows), dtype=np.int32)
-        if dataset.weights is not None and not self.takes_weights:
+        if not self.takes_weights and (weights is not None or dataset.weights is not None):
             raise InputError("this model takes no row weights.")
-        return self._fit(dataset, rows, seed)
+        if weights is not None or not is_distinct(rows):
+            weights = None if weights is None else np.array(weights, np.float64)
+            dataset, rows = dataset.take(rows, weights), np.arange(len(rows))
+        return self._fit(dataset, np.array(rows, np.int32), seed)  # as every kernel takes them
 
     @abstractmethod
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Any:
@@ -98,12 +99,15 @@ class Learner(ABC):
     def warm_up(self, singly: bool) -> None:
         """Reach every kernel of `predict_folds` or, if `singly`, of `fit` and `predict`.
 
-        What is compiled or loaded later would count as the model's time.
+        What is compiled or loaded later would count as the model's time. Folds with weighted or
+        repeated rows are fitted singly.
         """
         for dataset in self._samples():
             rows = np.arange(len(dataset.y), dtype=np.int32)
             if singly:
                 self.predict(self.fit(dataset, rows, 0), dataset.X)
+                if self.takes_weights:
+                    self.predict(self.fit(dataset, rows, 0, 0.5 + rows % 2), dataset.X)
             else:
                 self.predict_folds(dataset, make_folds([(rows, rows)] * 2, np.zeros(2, np.int64)))
 

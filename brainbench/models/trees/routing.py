@@ -137,13 +137,21 @@ def divide(tree: Tree, traffic: Traffic, visit: np.void, visits: np.ndarray) -> 
 
 @inner
 def start_at_root(
-    tree: Tree, cases: np.ndarray, y: np.ndarray, rows: np.ndarray, visit: np.void
+    tree: Tree,
+    cases: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    visit: np.void,
 ) -> None:
-    counts = tree.weights.counts[0]
+    """Make `rows` the cases of a `visit` to the root. `y` and `weights` are by row."""
+    counts, total = tree.weights.counts[0], 0.0
     for label in range(len(counts)):
         counts[label] = 0
     for index, row in enumerate(rows):
-        cases[index]["row"], cases[index]["label"], cases[index]["weight"] = row, y[row], 1
-        counts[y[row]] += 1
-    tree.weights.totals[0] = len(rows)
+        case, label, weight = cases[index], y[row], weights[row]
+        case["row"], case["label"], case["weight"] = row, label, weight
+        counts[label] += weight
+        total += weight
+    tree.weights.totals[0] = total
     aim(visit, 0, 0, len(rows), len(rows))

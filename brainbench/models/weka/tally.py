@@ -91,3 +91,16 @@ def split_bins(tally: Tally, counts: np.ndarray, attribute: int) -> tuple[Bins, 
         Bins(tally.values[start:middle], tally.labels[start:middle], counts[start:middle]),
         Bins(tally.values[middle:stop], tally.labels[middle:stop], counts[middle:stop]),
     )
+
+
+@kernel
+def weigh_training_rows(tally: Tally, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weight of each bin among `rows`, or nothing if there are no `weights`.
+
+    They are added up, since subtracting the held-out rows would leave rounding errors of theirs.
+    """
+    sums = np.zeros(len(tally.totals) if len(weights) else 0)
+    for index in range(len(rows) if len(weights) else 0):
+        for attribute in range(tally.bins_of.shape[1]):
+            sums[np.uint32(tally.bins_of[rows[index], attribute])] += weights[rows[index]]
+    return sums

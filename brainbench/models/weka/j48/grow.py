@@ -29,6 +29,7 @@ class Grower(NamedTuple):
     present: np.ndarray
     trains: np.ndarray  # by row
     min_leaf: int
+    unweighted: bool  # every row starts with weight 1
 
 
 @inlined
@@ -48,7 +49,7 @@ def _collect_offers(grower: Grower, tree: Tree, cases: np.ndarray, visit: np.voi
         grower.present[n_present] = label
         n_present += count > 0
         entropy -= x_ln_x(count, numeric.x_ln_x)
-    whole = total == len(cases)
+    whole = grower.unweighted and total == len(cases)
     for index in range(0 if whole else len(cases)):
         numeric.weight_of[cases[index]["row"]] = cases[index]["weight"]
     for attribute in range(len(grower.offers)):

@@ -18,6 +18,7 @@ from brainbench.resampling.folds import Folds
 
 class Workspace(NamedTuple):
     X: np.ndarray
+    weights: np.ndarray  # by row
     tree: Tree
     traffic: Traffic
     grower: Grower
@@ -36,10 +37,10 @@ def predict_folds(space: Workspace, folds: Folds, results: Batch, done: np.ndarr
     started = cpu_seconds()
     for fold in range(done[0], len(folds.seeds)):
         train, test, probabilities = open_fold(folds, results, fold)
-        start_at_root(tree, traffic.cases, y, train, visits[0])
+        start_at_root(tree, traffic.cases, y, space.weights, train, visits[0])
         collapse(tree, grow(space.grower, tree, traffic, train, visits))
         if space.prunes:
-            start_at_root(tree, traffic.cases, y, train, visits[0])
+            start_at_root(tree, traffic.cases, y, space.weights, train, visits[0])
             prune(space.pruner, tree, traffic, visits)
         fitted = cpu_seconds()
         predict_rows(tree, space.laplace, space.X, test, probabilities, space.waiting)

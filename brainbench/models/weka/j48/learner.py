@@ -34,6 +34,7 @@ class J48Learner(BuiltIn):
 
     name = "j48"
     version = 1
+    takes_weights = True
 
     confidence: Annotated[
         float, Field(ge=1e-6, le=0.5, description="Lower values prune more (Weka's -C).")
@@ -61,6 +62,7 @@ class J48Learner(BuiltIn):
         )
         return kernels.Workspace(
             dataset.X,
+            np.ones(len(dataset.y)) if dataset.weights is None else dataset.weights,
             Tree(np.zeros(room["nodes"], NODE), new_weights(room["nodes"], dataset.n_classes)),
             new_traffic(dataset, room["cases"]),
             workspace.new_grower(dataset, room, int(self.min_leaf)),

@@ -60,7 +60,7 @@ class Nominal(NamedTuple):
 @inlined
 def x_ln_x(weight: float, table: np.ndarray) -> float:
     whole = np.int64(weight)
-    if whole == weight:
+    if whole == weight and np.uint64(whole) < np.uint64(len(table)):
         return table[np.uint64(whole)]
     return weight * math.log(weight) if weight >= EPSILON else 0.0
 

@@ -31,6 +31,7 @@ def new_grower(dataset: Dataset, room: Room, min_leaf: int) -> Grower:
         present=np.empty(dataset.n_classes, np.uint32),
         trains=np.empty(len(dataset.y), np.uint8),
         min_leaf=min_leaf,
+        unweighted=dataset.weights is None,
     )
 
 

@@ -19,14 +19,14 @@ class KNN(Classifier, learner=KNNLearner):
         ]
 
     def _justify(self, row: np.ndarray) -> list[Block]:
-        memory = self.fitted_
+        memory, weighting = self.fitted_, WEIGHTINGS[self.weighting]
         squares, places, (count,) = self.learner.consult(memory, row[None])[1]
         rows: list[list[str | float]] = [
             [
-                int(memory.rows[place]) + 1,
+                int(memory.row_numbers[place]),
                 self._class_names[memory.y[place]],
                 float(np.sqrt(square)),
-                vote_weight(square, len(row), WEIGHTINGS[self.weighting]),
+                vote_weight(square, len(row), weighting) * float(memory.weights[place]),
             ]
             for square, place in zip(squares[:count], places[:_NEIGHBOURS_SHOWN], strict=False)
         ]

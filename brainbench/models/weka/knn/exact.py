@@ -16,6 +16,7 @@ LOW, HIGH, WIDTH, QUERY = range(4)
 class Examples(NamedTuple):
     X: np.ndarray
     y: np.ndarray
+    weights: np.ndarray
     nominal: np.ndarray  # by attribute
     terms: np.ndarray  # scratch, by attribute
 
@@ -111,8 +112,10 @@ def vote(
     for label in range(len(probabilities)):
         probabilities[label] = 1 / n_train
     for index in range(nearest.size[0]):
+        row = nearest.rows[index]
         weight = vote_weight(nearest.keys[index], len(examples.nominal), weighting)
-        probabilities[examples.y[nearest.rows[index]]] += weight
+        weight *= examples.weights[row]
+        probabilities[examples.y[row]] += weight
         total += weight
     for label in range(len(probabilities)):
         probabilities[label] /= total

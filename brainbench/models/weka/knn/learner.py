@@ -26,7 +26,8 @@ _ROOM_FOR_TIES = 60
 class Memory(NamedTuple):
     X: np.ndarray
     y: np.ndarray
-    rows: np.ndarray  # where each stood in the data
+    weights: np.ndarray
+    row_numbers: np.ndarray  # in the data file
     nominal: np.ndarray
     n_classes: int
 
@@ -37,6 +38,7 @@ class KNNLearner(BuiltIn):
 
     name = "knn"
     version = 1
+    takes_weights = True
 
     k: Annotated[int, Field(ge=1, lt=2**31, description="Number of neighbours (Weka's -K).")] = 1
     weighting: Annotated[
@@ -47,10 +49,10 @@ class KNNLearner(BuiltIn):
         bool, Field(description="As IBk, let each test row widen the scaling for those after it.")
     ] = False
 
-    def _search(self, X: np.ndarray, y: np.ndarray, nominal: np.ndarray) -> kernels.Search:
-        n_rows, width = X.shape
+    def _search(self, memory: Memory) -> kernels.Search:
+        n_rows, width = memory.X.shape
         return kernels.Search(
-            Examples(X, y, nominal, terms=np.empty(width)),
+            Examples(memory.X, memory.y, memory.weights, memory.nominal, terms=np.empty(width)),
             _new_screen(n_rows, width),
             _new_shortlists(0, 0, width),
             Nearest(np.empty(n_rows), np.empty(n_rows, np.int32), np.zeros(1, np.int64)),
@@ -60,14 +62,14 @@ class KNNLearner(BuiltIn):
         )
 
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Memory:
-        return Memory(dataset.X[rows], dataset.y[rows], rows, dataset.levels > 0, dataset.n_classes)
+        return _memory(dataset.take(rows))
 
     def predict(self, fitted: Memory, X: np.ndarray) -> Predictions:
         return Predictions(self.consult(fitted, X)[0])
 
     def consult(self, memory: Memory, X: np.ndarray) -> tuple[np.ndarray, Nearest]:
         """The probabilities, and the last row's neighbours."""
-        search = self._search(memory.X, memory.y, memory.nominal)
+        search = self._search(memory)
         probabilities = np.empty((len(X), memory.n_classes))
         train, test = np.arange(len(memory.y), dtype=np.int32), np.arange(len(X), dtype=np.int32)
         kernels.predict(search, train, X, test, probabilities)
@@ -75,7 +77,7 @@ class KNNLearner(BuiltIn):
 
     def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
         with timed_predictions(dataset, folds, shared="predict_seconds") as results:
-            search = self._search(dataset.X, dataset.y, dataset.levels > 0)
+            search = self._search(_memory(dataset))
             # Shortlists cost as much as testing every row once.
             if len(folds.test_rows) >= 2 * len(dataset.y) and self.k <= _LARGEST_SHORTLISTED_K:
                 search = search._replace(lists=_shortlists(search))
@@ -88,6 +90,12 @@ class KNNLearner(BuiltIn):
 
     def folds_per_batch(self, dataset: Dataset) -> int:
         return 100  # they share one set of shortlists
+
+
+def _memory(dataset: Dataset) -> Memory:
+    weights = np.ones(len(dataset.y)) if dataset.weights is None else dataset.weights
+    nominal = dataset.levels > 0
+    return Memory(dataset.X, dataset.y, weights, dataset.row_numbers, nominal, dataset.n_classes)
 
 
 def _new_screen(n_rows: int, width: int) -> Screen:

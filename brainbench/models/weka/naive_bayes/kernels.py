@@ -14,7 +14,13 @@ from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.models.batch import close_fold, open_fold
 from brainbench.models.learner import Batch
 from brainbench.models.weka.naive_bayes.normal import normal_cdf
-from brainbench.models.weka.tally import Bins, Tally, count_training_rows, split_bins
+from brainbench.models.weka.tally import (
+    Bins,
+    Tally,
+    count_training_rows,
+    split_bins,
+    weigh_training_rows,
+)
 from brainbench.resampling.folds import Folds
 
 DEFAULT_PRECISION = 0.01
@@ -47,9 +53,10 @@ class Factors(NamedTuple):
 
 
 @inner
-def _fit_nominal(bins: Bins, chances: np.ndarray) -> None:
+def _fit_nominal(bins: Bins, weights: np.ndarray, chances: np.ndarray) -> None:
     for place, value in enumerate(bins.values):
-        chances[bins.labels[place], np.int64(value)] = bins.counts[place]
+        weight = weights[place] if len(weights) else bins.counts[place]
+        chances[bins.labels[place], np.int64(value)] = weight
     n_classes, n_values = chances.shape
     for label in range(n_classes):
         known = 0.0
@@ -78,7 +85,9 @@ def _find_grid(bins: Bins, grid: np.void) -> None:
 
 
 @inner
-def _fit_numeric(bins: Bins, tables: Tables, attribute: int, sizes: np.ndarray) -> None:
+def _fit_numeric(
+    bins: Bins, weights: np.ndarray, tables: Tables, attribute: int, sizes: np.ndarray
+) -> None:
     grid = tables.grids[attribute]
     _find_grid(bins, grid)
     precision, origin = grid["precision"], grid["origin"]
@@ -86,39 +95,46 @@ def _fit_numeric(bins: Bins, tables: Tables, attribute: int, sizes: np.ndarray) 
     for label in range(len(sizes)):
         sizes[label] = 0
     for place in range(len(bins.values)):
-        count, member = bins.counts[place], np.uint32(bins.labels[place])
+        weight = weights[place] if len(weights) else bins.counts[place]
+        member = np.uint32(bins.labels[place])
         steps = np.rint(bins.values[place] / precision) - origin
         steps = steps if abs(steps) < np.inf else 0.0  # a held-out value may overflow
-        sizes[member] += count
-        sums[member] += count * steps
-        squares[member] += count * steps * steps
+        sizes[member] += weight
+        sums[member] += weight * steps
+        squares[member] += weight * steps * steps
     for label, size in enumerate(sizes):
         mean = sums[label] / size if size else -origin  # a class without values is centred on 0
-        spread = np.sqrt(abs(squares[label] - mean * sums[label]) / max(size, 1))
+        spread = np.sqrt(abs(squares[label] - mean * sums[label]) / size) if size else 0.0
         sums[label], squares[label] = mean, max(SMALLEST_DEVIATION, spread)
 
 
 @kernel
-def fit(tally: Tally, rows: np.ndarray, levels: np.ndarray, n_classes: int) -> Tables:
+def fit(
+    tally: Tally, rows: np.ndarray, weights: np.ndarray, levels: np.ndarray, n_classes: int
+) -> Tables:
+    """`weights` is by row, or empty if all are 1."""
     counts = count_training_rows(tally, rows)
+    bin_weights = weigh_training_rows(tally, rows, weights)
     width = len(levels)
     starts = np.zeros(width + 1, np.int64)
     for attribute in range(width):
         starts[attribute + 1] = starts[attribute] + levels[attribute]
-    prior, sizes = np.empty(n_classes), np.zeros(n_classes, np.int64)
+    prior, sizes, total = np.empty(n_classes), np.zeros(n_classes), 0.0
     for row in rows:
-        sizes[tally.y[row]] += 1
+        weight = weights[row] if len(weights) else 1.0
+        sizes[tally.y[row]] += weight
+        total += weight
     for label in range(n_classes):
-        prior[label] = (sizes[label] + 1) / (len(rows) + n_classes)
+        prior[label] = (sizes[label] + 1) / (total + n_classes)
     chances = np.zeros((n_classes, starts[width]))
     means, deviations = np.zeros((width, n_classes)), np.zeros((width, n_classes))
     tables = Tables(prior, starts, chances, np.zeros(width, GRID), means, deviations)
     for attribute in range(width):
-        bins = split_bins(tally, counts, attribute)[0]
+        bins, own = split_bins(tally, counts, attribute)[0], bin_weights[tally.bounds[attribute] :]
         if levels[attribute]:
-            _fit_nominal(bins, chances[:, starts[attribute] : starts[attribute + 1]])
+            _fit_nominal(bins, own, chances[:, starts[attribute] : starts[attribute + 1]])
         else:
-            _fit_numeric(bins, tables, attribute, sizes)
+            _fit_numeric(bins, own, tables, attribute, sizes)
     return tables
 
 
@@ -216,10 +232,10 @@ def predict(tables: Tables, X: np.ndarray, rows: np.ndarray, probabilities: np.n
 def predict_folds(
     tally: Tally, X: np.ndarray, levels: np.ndarray, folds: Folds, results: Batch
 ) -> None:
-    started = cpu_seconds()
+    started, no_weights = cpu_seconds(), np.zeros(0)
     for fold in range(len(folds.seeds)):
         train, test, probabilities = open_fold(folds, results, fold)
-        tables = fit(tally, train, levels, probabilities.shape[1])
+        tables = fit(tally, train, no_weights, levels, probabilities.shape[1])
         fitted = cpu_seconds()
         predict(tables, X, test, probabilities)
         started = close_fold(results, fold, started, fitted)

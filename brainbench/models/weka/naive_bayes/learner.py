@@ -21,9 +21,11 @@ class NaiveBayesLearner(BuiltIn):
 
     name = "naive_bayes"
     version = 1
+    takes_weights = True
 
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Tables:
-        return kernels.fit(tally(dataset), rows, dataset.levels, dataset.n_classes)
+        weights = np.zeros(0) if dataset.weights is None else dataset.weights
+        return kernels.fit(tally(dataset), rows, weights, dataset.levels, dataset.n_classes)
 
     def predict(self, fitted: Tables, X: np.ndarray) -> Predictions:
         probabilities = np.empty((len(X), len(fitted.prior)))
