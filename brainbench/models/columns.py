@@ -1,12 +1,12 @@
 """Each column sorted once a dataset. A fold filters that order in place of sorting again."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from brainbench.compiled.jit import inner
 from brainbench.data.dataset import Dataset
+from brainbench.models.shared_work import once_per_dataset
 
 _VALUES_AT_ONCE = 1 << 21  # bounds the memory that sorting takes
 
@@ -20,17 +20,9 @@ class SortedColumns(NamedTuple):
     bounds: np.ndarray  # int64: attribute `a` has `distinct[bounds[a]:bounds[a + 1]]`
 
 
-_known: WeakKeyDictionary[Dataset, SortedColumns] = WeakKeyDictionary()
-
-
+@once_per_dataset
 def sorted_columns(dataset: Dataset) -> SortedColumns:
     """A nominal attribute's distinct values are all its declared ones, so rank equals value."""
-    if dataset not in _known:
-        _known[dataset] = _sort(dataset)
-    return _known[dataset]
-
-
-def _sort(dataset: Dataset) -> SortedColumns:
     n_rows, n_attributes = dataset.X.shape
     order = np.empty((n_attributes, n_rows), np.int32)
     ranks = np.empty_like(order)

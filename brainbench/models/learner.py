@@ -10,6 +10,7 @@ import numpy as np
 from brainbench.data.dataset import Attribute, Dataset
 from brainbench.errors import InputError
 from brainbench.metrics.predictions import Predictions, concatenate
+from brainbench.models.shared_work import saved_seconds
 from brainbench.resampling.folds import Folds, each_fold, is_distinct, make_folds
 
 Details = dict[str, Any]  # JSON. The key "warnings" lists sentences that bear on the result.
@@ -59,9 +60,14 @@ class Learner(ABC):
         return {}
 
     def predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
-        if folds.distinct and dataset.weights is None:
-            return self._predict_folds(dataset, folds)
-        return Learner._predict_folds(self, dataset, folds)
+        """Fit and predict each fold. Times are as if no other model had met `dataset`."""
+        with saved_seconds() as savings:
+            if folds.distinct and dataset.weights is None:
+                batch = self._predict_folds(dataset, folds)
+            else:
+                batch = Learner._predict_folds(self, dataset, folds)
+        batch.fit_seconds[:] += sum(savings.values()) / len(folds.seeds)
+        return batch
 
     def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
         """Models override this to share work between folds of distinct, unweighted rows."""
