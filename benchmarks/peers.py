@@ -18,6 +18,7 @@ class Pairing(NamedTuple):
 
 
 _IBK = {"widen_ranges": True}
+_J48 = {"absolute_tolerance": True}
 
 PAIRINGS = {
     # weka.jar has no LibSVM, and nothing like some of the papers' models.
@@ -34,11 +35,13 @@ PAIRINGS = {
     "knn-K3": Pairing("knn", {**_IBK, "k": 3}, "lazy.IBk -K 3"),
     "knn-K5-I": Pairing("knn", {**_IBK, "k": 5, "weighting": "inverse"}, "lazy.IBk -K 5 -I"),
     "knn-K5-F": Pairing("knn", {**_IBK, "k": 5, "weighting": "similarity"}, "lazy.IBk -K 5 -F"),
-    "j48": Pairing("j48", {}, "trees.J48"),
-    "j48-U": Pairing("j48", {"prune": False}, "trees.J48 -U"),
-    "j48-S": Pairing("j48", {"raise_subtrees": False}, "trees.J48 -S"),
-    "j48-A": Pairing("j48", {"laplace": True}, "trees.J48 -A"),
-    "j48-C0.1-M5": Pairing("j48", {"confidence": 0.1, "min_leaf": 5}, "trees.J48 -C 0.1 -M 5"),
+    "j48": Pairing("j48", _J48, "trees.J48"),
+    "j48-U": Pairing("j48", {**_J48, "prune": False}, "trees.J48 -U"),
+    "j48-S": Pairing("j48", {**_J48, "raise_subtrees": False}, "trees.J48 -S"),
+    "j48-A": Pairing("j48", {**_J48, "laplace": True}, "trees.J48 -A"),
+    "j48-C0.1-M5": Pairing(
+        "j48", {**_J48, "confidence": 0.1, "min_leaf": 5}, "trees.J48 -C 0.1 -M 5"
+    ),
     "mlp": Pairing("mlp", {}, MLP),
     "smo": Pairing("smo", {}, "functions.SMO"),
 }

@@ -18,6 +18,7 @@ from brainbench.models.weka.j48.split import (
     offer_values,
     x_ln_x,
 )
+from brainbench.models.weka.j48.tolerance import is_lost
 
 
 class Grower(NamedTuple):
@@ -28,6 +29,7 @@ class Grower(NamedTuple):
     offers: np.ndarray
     present: np.ndarray
     trains: np.ndarray  # by row
+    crowding: np.ndarray  # of the whole dataset; empty if even lost columns keep their tolerance
     min_leaf: int
     unweighted: bool  # every row starts with weight 1
 
@@ -90,6 +92,9 @@ def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits:
         grower.trains[row] = 0
     for row in rows:
         grower.trains[row] = 1
+    for attribute, crowding in enumerate(grower.crowding):
+        lost = crowding > 0 and is_lost(columns, grower.trains, attribute)
+        grower.numeric.crowding[attribute] = 0 if lost else crowding
     list_rows(columns, grower.levels, grower.trains, len(rows), lists.stacks[0])
     lists.heights[1] = visits[0]["depth"] = 0
     visits[0]["lists"] = 0 if _may_split(tree, 0, grower.min_leaf) else -1

@@ -12,7 +12,6 @@ from brainbench.models.trees.routing import Traffic, start_at_root
 from brainbench.models.trees.tree import Tree, predict_rows
 from brainbench.models.weka.j48.grow import Grower, grow
 from brainbench.models.weka.j48.prune import Pruner, collapse, prune
-from brainbench.models.weka.j48.split import find_crowding
 from brainbench.resampling.folds import Folds
 
 
@@ -33,7 +32,6 @@ class Workspace(NamedTuple):
 def predict_folds(space: Workspace, folds: Folds, results: Batch, done: np.ndarray) -> None:
     """Run the folds from `done[0]` on, counting it up. The last one's tree stays in `space`."""
     tree, traffic, visits, y = space.tree, space.traffic, space.visits, space.grower.numeric.labels
-    find_crowding(space.grower.numeric.columns, space.grower.numeric.crowding)
     started = cpu_seconds()
     for fold in range(done[0], len(folds.seeds)):
         train, test, probabilities = open_fold(folds, results, fold)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -25,6 +25,7 @@ from brainbench.models.trees.tree import (
 )
 from brainbench.models.weka.j48 import kernels, workspace
 from brainbench.models.weka.j48.prune import Pruner
+from brainbench.models.weka.j48.tolerance import may_lose_a_column
 from brainbench.resampling.folds import Folds
 
 
@@ -49,6 +50,16 @@ class J48Learner(BuiltIn):
     laplace: Annotated[
         bool, Field(description="Add one to each class's count in a leaf (Weka's -A).")
     ] = False
+    absolute_tolerance: Annotated[
+        bool,
+        Field(description="As Weka, never cut between values within 1e-5, even in tiny units."),
+    ] = False
+
+    def _effective_params(self, dataset: Dataset) -> dict[str, Any]:
+        params = self.params
+        if params["absolute_tolerance"] or not may_lose_a_column(dataset):
+            del params["absolute_tolerance"]  # the tree is Weka's
+        return params
 
     def _workspace(self, dataset: Dataset, room: workspace.Room) -> kernels.Workspace:
         columns = sorted_columns(dataset)
@@ -65,7 +76,7 @@ class J48Learner(BuiltIn):
             np.ones(len(dataset.y)) if dataset.weights is None else dataset.weights,
             Tree(np.zeros(room["nodes"], NODE), new_weights(room["nodes"], dataset.n_classes)),
             new_traffic(dataset, room["cases"]),
-            workspace.new_grower(dataset, room, int(self.min_leaf)),
+            workspace.new_grower(dataset, room, int(self.min_leaf), self.absolute_tolerance),
             pruner,
             visits=np.empty(2 * room["nodes"], VISIT),  # a node waits once, and once in a trial
             waiting=np.empty(room["nodes"], BRANCH),

@@ -12,9 +12,9 @@ from brainbench.compiled.jit import inlined, inner
 from brainbench.models.columns import SortedColumns
 from brainbench.models.trees.lists import END, HEADER, rank_of, row_of
 from brainbench.models.trees.tree import EPSILON
+from brainbench.models.weka.j48.tolerance import apart
 
 LN2 = math.log(2)
-SMALLEST_GAP = 1e-5  # no cut lies between closer values
 AVERAGE_SLACK = 1e-3
 MANY_VALUES = 0.3  # of the training rows
 LARGEST_MIN_SIDE = 25.0
@@ -39,7 +39,7 @@ class Node(NamedTuple):
 
 class Numeric(NamedTuple):
     columns: SortedColumns
-    crowding: np.ndarray  # by attribute: values more ranks apart than this are never too close
+    crowding: np.ndarray  # for `apart`, by attribute; 0 where the fold would lose the column
     labels: np.ndarray  # by row
     weight_of: np.ndarray  # by row; kept up only where a node is not whole
     x_ln_x: np.ndarray  # of each whole number
@@ -68,24 +68,6 @@ def x_ln_x(weight: float, table: np.ndarray) -> float:
 @inlined
 def _gain_ratio(gain: float, total: float, split_entropy: float) -> float:
     return gain * total * LN2 / split_entropy if abs(split_entropy) >= EPSILON * LN2 else 0.0
-
-
-@inner
-def find_crowding(columns: SortedColumns, crowding: np.ndarray) -> None:
-    for attribute in range(len(crowding)):
-        values = columns.distinct[columns.bounds[attribute] : columns.bounds[attribute + 1]]
-        most = 0
-        for rank in range(1, len(values)):
-            most += not values[rank - most - 1] + SMALLEST_GAP < values[rank]
-        crowding[attribute] = most
-
-
-@inlined
-def _apart(values: np.ndarray, crowding: int, below: int, above: int) -> bool:
-    """Whether a cut may lie between two ranks. It seldom needs to look at their values."""
-    if np.uint64(above - below - 1) < np.uint64(crowding):
-        return values[below] + SMALLEST_GAP < values[above]
-    return below < above
 
 
 @inner
@@ -128,7 +110,7 @@ def _whole_cuts(
         if position < min_side:
             continue
         below = rank_of(entries[position]) if position < len(entries) else 0
-        if _apart(values, crowding, below, rank_of(entries[position - 1])):
+        if apart(values, crowding, below, rank_of(entries[position - 1])):
             outer = table[position] + table[np.uint64(known - position)]
             cuts[kept]["entropy"] = cuts[index]["entropy"] + (outer - within)
             cuts[kept]["position"] = position
@@ -153,7 +135,7 @@ def _weighted_cuts(
         if known - weight <= min_side:
             break
         rank = rank_of(entries[position]) if position < len(entries) else 0
-        if _apart(values, crowding, rank, previous) and weight > min_side:
+        if apart(values, crowding, rank, previous) and weight > min_side:
             entropy = x_ln_x(weight, table) + x_ln_x(known - weight, table)
             for label in node.present:
                 if upper[label] != upper_then[label]:

@@ -7,6 +7,7 @@ from brainbench.models.columns import sorted_columns
 from brainbench.models.trees.lists import HEADER, new_lists
 from brainbench.models.weka.j48.grow import Grower
 from brainbench.models.weka.j48.split import CUT, OFFER, SIDES, Nominal, Numeric
+from brainbench.models.weka.j48.tolerance import find_crowding
 
 Room = dict[str, int]  # the sizes that may prove too small, by the name that `OutOfRoom` gives
 
@@ -21,7 +22,7 @@ def first_room(dataset: Dataset) -> Room:
     }
 
 
-def new_grower(dataset: Dataset, room: Room, min_leaf: int) -> Grower:
+def new_grower(dataset: Dataset, room: Room, min_leaf: int, absolute_tolerance: bool) -> Grower:
     return Grower(
         dataset.levels,
         _numeric(dataset),
@@ -30,6 +31,7 @@ def new_grower(dataset: Dataset, room: Room, min_leaf: int) -> Grower:
         offers=np.empty(len(dataset.levels), OFFER),
         present=np.empty(dataset.n_classes, np.uint32),
         trains=np.empty(len(dataset.y), np.uint8),
+        crowding=np.zeros(0, np.int64) if absolute_tolerance else find_crowding(dataset),
         min_leaf=min_leaf,
         unweighted=dataset.weights is None,
     )
@@ -41,7 +43,7 @@ def _numeric(dataset: Dataset) -> Numeric:
     x_ln_x = whole_numbers * np.log(np.maximum(whole_numbers, 1))
     return Numeric(
         sorted_columns(dataset),
-        np.empty(len(dataset.levels), np.int64),
+        find_crowding(dataset).copy(),
         dataset.y,
         weight_of=np.empty(n_rows),
         x_ln_x=x_ln_x,
