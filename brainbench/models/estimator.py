@@ -15,7 +15,7 @@ from brainbench.data.dataset import Attribute, Dataset
 from brainbench.errors import InputError
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.built_in import BuiltIn
-from brainbench.models.encoding import encode_classes, encode_rows, find_categories
+from brainbench.models.encoding import encode_classes, encode_rows, find_kinds
 from brainbench.models.explanation import Block
 from brainbench.models.parameters import checked_parameters, parameters_of
 
@@ -41,8 +41,8 @@ class TableEstimator(BaseEstimator):
         for name, value in checked_parameters(self._declaration(), given).items():
             if isinstance(given[name], str) and not isinstance(value, str):
                 raise InputError(f"parameter {name!r} is the text {given[name]!r}; use {value!r}.")
-        self.categories_ = find_categories(X)
-        encoded = encode_rows(X, self.categories_, self)
+        self.categories_, self.dates_ = find_kinds(X)
+        encoded = encode_rows(X, self.categories_, self.dates_, self)
         validate_data(self, X, y, skip_check_array=True)
         width = encoded.shape[1]
         names = getattr(self, "feature_names_in_", [f"x{index}" for index in range(width)])
@@ -54,10 +54,10 @@ class TableEstimator(BaseEstimator):
     def _encode(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         if self.categories_ is None and not hasattr(X, "columns"):
-            encoded = encode_rows(X, None, self)  # first, so that a 1-D array gets its own message
+            encoded = encode_rows(X, None, {}, self)  # first, so that 1-D gets its own message
             return validate_data(self, encoded, reset=False, skip_check_array=True)
         validate_data(self, X, reset=False, skip_check_array=True)
-        return encode_rows(X, self.categories_, self)
+        return encode_rows(X, self.categories_, self.dates_, self)
 
 
 class Classifier(ClassifierMixin, TableEstimator):
@@ -104,10 +104,17 @@ class Classifier(ClassifierMixin, TableEstimator):
             raise InputError("no row has a class and a weight above zero to learn from.")
         target = Attribute("class", tuple(map(str, labels)))
         dataset = Dataset("", encoded, codes, attributes, target, weights=weights)
-        return self.fit_rows(dataset, rows, labels)
+        return self._train(dataset, rows, labels)
 
     def fit_rows(self, dataset: Dataset, rows: np.ndarray, labels: np.ndarray) -> Self:
-        """Learn from some rows of a dataset, whose declared classes `y` knows as `labels`."""
+        """Learn from some rows of a dataset, whose declared classes `y` knows as `labels`.
+
+        Afterwards it takes tables like `dataset.frame()`.
+        """
+        self._encode_training(dataset.frame(dataset.X[:1]), labels[:1])
+        return self._train(dataset, rows, np.asarray(labels))
+
+    def _train(self, dataset: Dataset, rows: np.ndarray, labels: np.ndarray) -> Self:
         learner = self.learner
         if reason := learner.declines(dataset):
             raise InputError(reason)
@@ -118,7 +125,7 @@ class Classifier(ClassifierMixin, TableEstimator):
         self.fitted_ = learner.fit(dataset, rows, int(seed))
         self._set_classes(labels, dataset.y)
         for message in learner.details(self.fitted_).get("warnings", ()):
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
         return self
 
     def _set_classes(self, labels: np.ndarray, codes: np.ndarray) -> None:
@@ -135,9 +142,9 @@ class Classifier(ClassifierMixin, TableEstimator):
         """A column for each of `classes_`."""
         declared = self._predictions(X).probabilities
         shares = declared[:, self._columns]
-        if shares.shape != declared.shape:  # some models give an absent class a small share
-            totals = shares.sum(axis=1, keepdims=True)
-            shares /= np.where(totals > 0, totals, 1)
+        if shares.shape != declared.shape:  # some models give an absent class a share
+            shares[~shares.any(axis=1), self._columns.argmin()] = 1  # as `predict` decides
+            shares /= shares.sum(axis=1, keepdims=True)
         return shares
 
     def predict(self, X: Any) -> np.ndarray:
