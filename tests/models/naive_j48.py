@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 from scipy.special import ndtri, xlogy
@@ -14,6 +14,11 @@ def bits(weights):
     return (xlogy(sum(weights), sum(weights)) - xlogy(weights, weights).sum()) / math.log(2)
 
 
+def is_lost(column):
+    close = [high <= low + 1e-5 for low, high in pairwise(np.unique(column[~np.isnan(column)]))]
+    return any(key and len(list(stretch)) > len(close) / 4 for key, stretch in groupby(close))
+
+
 @dataclass
 class Node:
     counts: np.ndarray
@@ -23,10 +28,21 @@ class Node:
 
 
 class NaiveJ48:
-    def __init__(self, X, y, levels, n_classes, confidence=0.25, min_leaf=2, raise_subtrees=True):
+    def __init__(
+        self,
+        X,
+        y,
+        levels,
+        n_classes,
+        confidence=0.25,
+        min_leaf=2,
+        raise_subtrees=True,
+        absolute_tolerance=False,
+    ):
         self.X, self.y, self.levels, self.n_classes = X, y, levels, n_classes
         self.confidence, self.min_leaf = float(np.float32(confidence)), min_leaf
         self.raise_subtrees = raise_subtrees
+        self.gaps = [0 if is_lost(column) and not absolute_tolerance else 1e-5 for column in X.T]
 
     def counts(self, weights):
         return np.bincount(self.y, weights, self.n_classes)
@@ -62,7 +78,7 @@ class NaiveJ48:
         for low, high in pairwise(np.unique(column[known])):
             test = attribute, column[column <= (low + high) / 2].max()
             gain, sizes = self.judge(test, weights)
-            if low + 1e-5 < high and sizes.min() > side - EPSILON:
+            if low + self.gaps[attribute] < high and sizes.min() > side - EPSILON:
                 n_cuts += 1
                 best = (gain, sizes, test) if gain > best[0] + EPSILON else best
         gain = best[0] - math.log2(max(n_cuts, 1)) / weights.sum()

@@ -60,6 +60,8 @@ def shaped(kind):
             X[1:, 0], X[2:, 1], X[:, 3] = np.nan, 5, np.nan
         case "close values":
             X[:, :2] = X[:, :2] * 1e-4 + rng.random((80, 2)) * 1e-5
+        case "small units":
+            X[:, :3] *= [1e-4, 9e-5, 1e-8]
         case "unlabelled rows":
             y[::7] = -1
         case "many values":
@@ -81,8 +83,8 @@ def assert_matches_twin(name, params, dataset, resampling, step=1):
 
 
 KINDS = [
-    *("complete", "gaps", "sparse", "duplicates", "outliers", "nearly empty or constant"),
-    *("close values", "unlabelled rows", "many values"),
+    *("complete", "missing", "sparse", "duplicates", "outliers", "nearly empty or constant"),
+    *("close values", "small units", "unlabelled rows", "many values"),
 ]
 
 
@@ -94,6 +96,7 @@ KINDS = [
         ("one_r", {"min_bucket": 1}),
         ("naive_bayes", {}),
         ("j48", {}),
+        ("j48", {"absolute_tolerance": True}),
         ("j48", {"prune": False, "laplace": True, "min_leaf": 4}),
         ("j48", {"confidence": 0.05, "raise_subtrees": False}),
     ],
@@ -126,7 +129,7 @@ def test_knn_matches_its_naive_twin_with_and_without_shortlists(params, kind):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_shortlists_hold_when_held_out_rows_set_the_range_of_an_attribute_with_gaps(seed):
+def test_shortlists_hold_when_held_out_rows_set_the_range_and_values_are_missing(seed):
     dataset = make_dataset(150, numeric=3, nominal=0, missing=0.3, seed=seed)
     dataset.X[:] += np.random.default_rng(seed).standard_t(2, dataset.X.shape)
     folds = Resampling(2, 3).draw(dataset)
@@ -224,7 +227,7 @@ def test_naive_bayes_shows_the_curves_that_weka_prints():
     assert deviations[2:] == pytest.approx([0.355, 0.5042, 0.6353], abs=5e-5)
 
 
-def test_naive_bayes_shows_factors_that_multiply_to_its_answer():
+def test_naive_bayes_shows_factors_that_multiply_to_its_probabilities():
     model, X = fitted(NaiveBayes(), "labor")
     products = np.prod([line[2:] for line in model.explain(X[:1])[0].rows], axis=0)
     np.testing.assert_allclose(products / products.sum(), model.predict_proba(X[:1])[0])
@@ -234,3 +237,9 @@ def test_knn_shows_its_neighbours_with_their_ties():
     model = KNN(k=2).fit([[0], [3], [5], [2], [8]], list("abcde"))
     assert model.explain([[3.5]])[0].rows[0] == [2, "b", 0.0625, 1]
     assert {line[1] for line in model.explain([[3.5]])[0].rows} == {"b", "c", "d"}
+
+
+def test_knn_names_neighbours_by_their_rows_in_the_file():
+    dataset = dataclasses.replace(make_dataset(missing=0), file_rows=np.arange(120) * 2 + 500)
+    model = KNN().fit_rows(dataset, np.array([90, 7, 33, 7]), np.array(dataset.classes))
+    assert [line[0] for line in model.explain(dataset.frame()[33:34])[0].rows] == [566]

@@ -2,18 +2,33 @@
 
 import dataclasses
 import pickle
+import subprocess
+import sys
+import time
 
 import numpy as np
 import pytest
+from numba import typeof
 from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.validation import has_fit_parameter
 
+from brainbench.compiled.jit import Kernel
 from brainbench.errors import InputError
 from brainbench.experiment.folds import Resampling
-from brainbench.models import BUILT_IN, estimator_class
+from brainbench.models import BUILT_IN, columns, estimator_class
 from brainbench.models.parameters import parameters_of
-from brainbench.resampling.folds import each_fold
+from brainbench.resampling.folds import each_fold, make_folds
 from tests.synthetic import make_dataset
+
+#: Where Weka's definition of a weight differs from a row given twice, and how.
+COUNTS_ROWS = {
+    "knn": "k and the prior count rows",
+    "j48": "a numeric test needs twice min_leaf rows, whatever they weigh",
+    "mlp": "a weight scales a step, where a second row takes another",
+}
 
 
 @pytest.fixture(params=BUILT_IN)
@@ -28,7 +43,9 @@ def predict(model, dataset, places=None):
 
 
 def test_is_a_scikit_learn_classifier(model):
-    results = check_estimator(model, on_fail=None, on_skip=None)
+    reason = COUNTS_ROWS.get(model.learner.name)
+    excused = {"check_sample_weight_equivalence_on_dense_data": reason} if reason else {}
+    results = check_estimator(model, expected_failed_checks=excused, on_fail=None, on_skip=None)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 
 
@@ -65,6 +82,96 @@ def test_nothing_is_learned_from_test_rows(model):
     tampered = dataclasses.replace(dataset, X=X, y=y)
     answers = model.learner.predict_folds(tampered, folds).predictions.probabilities
     np.testing.assert_array_equal(answers[:5], expected[:5])
+
+
+def test_scikit_learns_auc_is_the_learners(model):
+    dataset = make_dataset(classes=2)
+    learner = seeded(model).learner
+    folds = Resampling(repeats=1, folds=2).draw(dataset, seed=learner.given_seed())
+    splits = [(train, test) for train, test, _ in each_fold(folds)]
+    probabilities, _, margins = learner.predict_folds(dataset, folds).predictions
+    positive = dataset.classes.index("class2")  # last when sorted, but declared first
+    ranks = np.split((probabilities if margins is None else margins)[:, positive], 2)
+    truth = [dataset.y[test] == positive for _, test in splits]
+    scores = cross_val_score(model, dataset.frame(), dataset.labels(), cv=splits, scoring="roc_auc")
+    # Leaving out the absent class rounds the probabilities, which can part or join ties.
+    assert scores == pytest.approx(list(map(roc_auc_score, truth, ranks)), abs=0.01)
+
+
+def seeded(model):
+    return model.set_params(random_state=1) if "random_state" in model.get_params() else model
+
+
+def fit_and_predict(learner, dataset, rows, weights=None):
+    return learner.predict(learner.fit(dataset, rows, 1, weights), make_dataset().X).probabilities
+
+
+def test_repeated_rows_are_copies(model):
+    dataset, learner = make_dataset(), model.learner
+    bag, everyone = np.random.default_rng(0).integers(120, size=150), np.arange(120)
+    copies = dataclasses.replace(dataset, X=dataset.X[bag], y=dataset.y[bag])
+    expected = fit_and_predict(learner, copies, np.arange(150))
+    np.testing.assert_array_equal(fit_and_predict(learner, dataset, bag), expected)
+    batch = learner.predict_folds(dataset, make_folds([(bag, everyone)], np.ones(1, np.int64)))
+    np.testing.assert_array_equal(batch.predictions.probabilities, expected)
+
+
+def test_weight_2_is_a_row_given_twice_or_is_refused(model):
+    dataset, rows = make_dataset(), np.arange(100)
+    weights = 1 + (rows % 3 == 0)
+    if not model.learner.takes_weights:
+        assert not has_fit_parameter(model, "sample_weight")
+        with pytest.raises(InputError, match="no row weights"):
+            model.learner.fit(dataset, rows, 1, weights)
+        with pytest.raises(InputError, match="no row weights"):
+            predict(model, dataclasses.replace(dataset, weights=np.full(120, 2.0)))
+        return
+    learner = model.set_params(min_leaf=1).learner if model.learner.name == "j48" else model.learner
+    weighted = fit_and_predict(learner, dataset, rows, weights)
+    assert not np.allclose(weighted, fit_and_predict(learner, dataset, rows))
+    if learner.name not in COUNTS_ROWS.keys() - {"j48"}:  # at min_leaf 1, J48 has rows enough
+        twice = fit_and_predict(learner, dataset, np.repeat(rows, weights))
+        np.testing.assert_allclose(weighted, twice, atol=1e-9)
+
+
+@pytest.mark.parametrize("singly", [False, True])
+def test_warming_up_reaches_every_kernel(model, singly, monkeypatch):
+    calls, call, learner = set(), Kernel.__call__, model.learner
+
+    def record(kernel, *arguments):
+        calls.add((kernel.__module__, kernel.__name__, tuple(map(typeof, arguments))))
+        return call(kernel, *arguments)
+
+    monkeypatch.setattr(Kernel, "__call__", record)
+    learner.warm_up(singly)
+    warmed = set(calls)
+    for dataset in (
+        make_dataset(),
+        make_dataset(300, numeric=40, nominal=0, classes=2, missing=0),
+        make_dataset(60, numeric=0, nominal=6, classes=9),
+    ):
+        rows = np.arange(len(dataset.y))
+        splits = [(rows[rows % 10 != fold], rows[fold::10]) for fold in range(10)]
+        train, test = splits[0]
+        if singly:
+            for weights in [None, 1 + train % 3][: 1 + learner.takes_weights]:
+                learner.predict(learner.fit(dataset, train, 1, weights), dataset.X[test])
+        else:
+            for count in (1, min(learner.folds_per_batch(dataset) + 1, 20)):
+                learner.predict_folds(dataset, make_folds((splits * 2)[:count], np.arange(count)))
+    assert {each[:2] for each in calls - warmed} == set()
+
+
+def test_the_first_model_and_the_next_pay_alike_for_sorting(model, monkeypatch):
+    clock, rank_columns, sorts = time.process_time, columns._rank_columns, []
+    monkeypatch.setattr(time, "process_time", lambda: clock() + 1000 * len(sorts))
+    monkeypatch.setattr(columns, "_rank_columns", lambda *given: sorts.append(rank_columns(*given)))
+    dataset = make_dataset(40)
+    folds = Resampling(repeats=1, folds=2).draw(dataset)
+    first, second = (model.learner.predict_folds(dataset, folds) for _ in range(2))
+    paid = [(batch.fit_seconds + batch.predict_seconds).sum() // 1000 for batch in (first, second)]
+    assert paid[0] == paid[1]
+    assert sum(paid) >= len(sorts)
 
 
 def awkward(kind):
@@ -113,3 +220,12 @@ def test_parameters_are_described_and_checked(model):
         with pytest.raises(InputError, match=name):
             clone(model).set_params(**{name: "nonsense"}).fit(dataset.frame(), dataset.labels())
     assert model.learner.seconds_per_fold(dataset) > 0
+
+
+def test_learners_import_no_heavy_library():
+    code = (
+        "import sys; from brainbench.models import BUILT_IN, learner_class;"
+        "[learner_class(name) for name in BUILT_IN];"
+        "print(sorted({'sklearn', 'scipy.stats', 'scipy.special', 'pandas'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from brainbench.data.api import load_dataset
 from brainbench.errors import InputError
-from brainbench.models import BUILT_IN, NaiveBayes, estimator_class, indicators
+from brainbench.models import BUILT_IN, J48, NaiveBayes, OneR, estimator_class
+from brainbench.models.filters import indicators
 from tests.synthetic import make_dataset
 
 
@@ -40,9 +42,54 @@ def test_reordered_columns_are_refused():
         model.predict(dataset.frame().iloc[:, ::-1])
 
 
-def test_dates_are_refused_since_each_would_be_a_category():
+DAYS = pd.Series(pd.date_range("2020-01-01 06:00", periods=40, freq="5D")).where(np.arange(40) != 3)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        DAYS,
+        DAYS.dt.tz_localize("Etc/GMT-2"),
+        DAYS.dt.date,
+        DAYS.astype(object),
+        DAYS.dt.strftime("%Y-%m-%d"),
+        DAYS.dt.strftime("%d/%m/%Y"),
+        DAYS.dt.strftime("%m/%d/%Y %H:%M").fillna("NA"),
+    ],
+)
+def test_dates_are_what_the_reader_makes_of_them(column, tmp_path):
+    X, y = pd.DataFrame({"day": column}), np.arange(40) % 3
+    X.assign(kind=y).to_csv(tmp_path / "days.csv", index=False)
+    read = load_dataset(tmp_path / "days.csv").frame()
+    model = NaiveBayes().fit(X, y)
+    expected = NaiveBayes().fit(read, y).predict_proba(read)
+    np.testing.assert_array_equal(model.predict_proba(X), expected)
+    # Alone, 06/01/2020 might be in January or in June.
+    np.testing.assert_array_equal(model.predict_proba(X[1:2]), expected[1:2])
+    array = X.to_numpy()
+    np.testing.assert_array_equal(NaiveBayes().fit(array, y).predict_proba(array), expected)
+
+
+def test_durations_are_milliseconds():
+    X = pd.DataFrame({"wait": pd.to_timedelta([1, 1, 3, 3], unit="s")})
+    assert J48().fit(X, list("aabb")).explain()[0].lines[0] == (0, "wait <= 1000: a (2)")
+
+
+def test_dates_in_doubt_are_refused():
     with pytest.raises(InputError, match="'day' holds dates"):
-        NaiveBayes().fit(pd.DataFrame({"day": pd.date_range("2020-01-01", periods=2)}), [0, 1])
+        NaiveBayes().fit(pd.DataFrame({"day": ["01/02/2020", "03/04/2020"]}), [0, 1])
+    model = NaiveBayes().fit(pd.DataFrame({"day": ["2020-02-01", "2020-04-03"]}), [0, 1])
+    with pytest.raises(InputError, match="'day' holds dates"):
+        model.predict(pd.DataFrame({"day": ["soon"]}))
+
+
+def test_a_class_without_rows_is_never_predicted():
+    X = pd.DataFrame({"word": pd.Categorical(list("aabb"), list("abc"))})
+    model = OneR().fit(X, pd.Categorical(list("yyxx"), list("zyx")))
+    unseen = pd.DataFrame({"word": ["c"]})  # OneR gives it the first declared class
+    assert model.classes_.tolist() == ["x", "y"]
+    assert model.predict(unseen).tolist() == ["y"]
+    assert model.predict_proba(unseen).tolist() == [[0, 1]]
 
 
 @pytest.mark.parametrize("name", ["svm", "smo", "mlp", "modular_network"])

@@ -55,8 +55,8 @@ def test_bad_weights_are_refused(weights):
 
 
 def test_adaboost_really_boosts_j48():
-    X = np.random.default_rng(0).normal(size=(600, 5))
-    y = (X**2).sum(axis=1) > 4.35  # a ball, which one tree draws badly
+    X = np.random.default_rng(0).normal(size=(600, 10))
+    y = (X**2).sum(axis=1) > 9.34  # a ball, which one tree draws badly
     boosted = AdaBoostClassifier(J48(), n_estimators=20, random_state=0)
     alone, together = (cross_val_score(model, X, y, cv=3).mean() for model in (J48(), boosted))
     assert together > alone + 0.04
