@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from brainbench.report import score_tables, significance_tables
 from brainbench.report.comparison import Comparison, MetricComparison
-from brainbench.report.figures import Picture, draw_figures
 from brainbench.report.methods import methods
 from brainbench.report.table import Table
 from brainbench.report.verdict import caveats, statistic_lines, verdict
@@ -24,7 +23,6 @@ class Contents:
     statistics: list[str]
     methods: str
     overview: list[Table]
-    pictures: list[Picture]
     sections: list[Section]
 
     @property
@@ -61,7 +59,6 @@ def gather(comparison: Comparison) -> Contents:
         statistics=statistic_lines(comparison),
         methods=methods(comparison),
         overview=overview,
-        pictures=draw_figures(comparison),
         sections=sections,
     )
 

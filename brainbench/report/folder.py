@@ -7,6 +7,7 @@ from brainbench.errors import InputError
 from brainbench.files import replacing
 from brainbench.report.comparison import Comparison
 from brainbench.report.contents import gather
+from brainbench.report.figures.process import Draw, draw_here
 from brainbench.report.formats import html, latex, markdown, record, spreadsheet
 from brainbench.report.score_tables import cells_frame
 from brainbench.tables.weka_export import experimenter_arff
@@ -16,10 +17,14 @@ _LISTING = ".report-files"
 
 
 def write_report(
-    comparison: Comparison, folder: Path, sources: Sequence[Path], arff: bool = False
+    comparison: Comparison,
+    folder: Path,
+    sources: Sequence[Path],
+    arff: bool = False,
+    draw: Draw = draw_here,
 ) -> None:
     """Replace the report in `folder`. The files in `sources` are never touched."""
-    files = {folder / name: content for name, content in _files(comparison, arff)}
+    files = {folder / name: content for name, content in _files(comparison, arff, draw)}
     protected = {path.resolve() for path in sources}
     if clash := next((path for path in files if path.resolve() in protected), None):
         raise InputError(
@@ -44,7 +49,8 @@ def write_report(
         draft.write_text("".join(f"{path.relative_to(folder).as_posix()}\n" for path in files))
 
 
-def _files(comparison: Comparison, arff: bool) -> Iterator[tuple[str, str | bytes]]:
+def _files(comparison: Comparison, arff: bool, draw: Draw) -> Iterator[tuple[str, str | bytes]]:
+    wait_for_pictures = draw(comparison)
     if arff:
         yield "weka-results.arff", experimenter_arff(comparison.results)
     contents = gather(comparison)
@@ -54,11 +60,12 @@ def _files(comparison: Comparison, arff: bool) -> Iterator[tuple[str, str | byte
         yield f"tables/{table.name}.csv", spreadsheet.table_csv(table)
         yield f"tables/{table.name}.tex", latex.table_latex(table)
     yield "tables/cells.csv", spreadsheet.frame_csv(cells_frame(comparison))
-    for picture in contents.pictures:
+    yield "stats.json", record.report_json(comparison)
+    pictures = wait_for_pictures()
+    for picture in pictures:
         yield f"figures/{picture.name}.svg", picture.svg
         yield f"figures/{picture.name}.pdf", picture.pdf
     yield "methods.tex", latex.paragraph_latex(contents.methods) + "\n"
-    yield "report.tex", latex.report_latex(contents)
-    yield "report.md", markdown.report_markdown(contents, in_markdown)
-    yield "index.html", html.report_html(contents)
-    yield "stats.json", record.report_json(comparison)
+    yield "report.tex", latex.report_latex(contents, pictures)
+    yield "report.md", markdown.report_markdown(contents, pictures, in_markdown)
+    yield "index.html", html.report_html(contents, pictures)

@@ -14,7 +14,7 @@ TABLE = "dataset,a,b\niris,90,91\nwine,80,83\nzoo,70,75\n"
 def in_scratch_without_figures(tmp_path, monkeypatch):
     """Figures take most of the time, and have tests of their own."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("brainbench.report.contents.draw_figures", lambda comparison: [])
+    monkeypatch.setattr("brainbench.report.figures.drawing.draw_figures", lambda comparison: [])
 
 
 def models_in(folder):

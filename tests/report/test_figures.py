@@ -8,7 +8,9 @@ import pytest
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.textpath import TextPath
 
+from brainbench import compare
 from brainbench.report.figures.canvas import _LATIN_FONT, STYLE, Drawing, render, single_axes
+from brainbench.report.figures.process import draw_here, drawing_process
 from tests.report.made_up import make_study, store_study
 
 
@@ -30,6 +32,20 @@ def test_a_name_gets_a_font_that_has_its_letters(name, is_latin):
         font = findfont(label.get_fontproperties())
     assert set(map(ord, name)) <= get_font(font).get_charmap().keys()
     assert ("Latin" in str(font)) == is_latin
+
+
+def test_a_second_process_draws_the_same_and_its_end_is_reported(capfd):
+    with drawing_process() as draw:
+        for models in ("ab", "cd"):
+            comparison = compare(make_study(2, list(models), 1, 2))
+            wait = draw(comparison)
+            here = draw_here(comparison)()
+            assert here
+            assert wait() == here
+        for _ in range(2):  # the second time, the process is gone already
+            with pytest.raises(RuntimeError, match="status 1"):
+                draw("no comparison")()
+    assert "AttributeError" in capfd.readouterr().err
 
 
 def test_a_report_does_without_the_slowest_imports(tmp_path):

@@ -13,7 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from brainbench import compare
-from brainbench.report.figures import draw_figures
+from brainbench.report.figures.drawing import draw_figures
 from brainbench.report.folder import write_report
 from brainbench.report.formats.latex import table_latex
 from brainbench.report.formats.terminal import report_text

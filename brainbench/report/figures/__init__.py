@@ -1,30 +1,11 @@
-"""The report's figures, each as SVG and PDF."""
+"""The report's figures, each as SVG and PDF. Only a process that draws them imports matplotlib."""
 
-import warnings
-
-import matplotlib.style
-
-from brainbench.report.comparison import Comparison
-from brainbench.report.figures.canvas import STYLE, Picture, render
-from brainbench.report.figures.differences import critical_difference, tukey_intervals
-from brainbench.report.figures.noise import noise_figure
-from brainbench.report.figures.scores import box_plots, model_against_model, score_against_time
-
-__all__ = ["Picture", "draw_figures"]
-
-_FIGURES = {
-    "critical-difference": critical_difference,
-    "tukey-intervals": tukey_intervals,
-    "box-plots": box_plots,
-    "model-against-model": model_against_model,
-    "against-time": score_against_time,
-    "against-noise": noise_figure,
-}
+from typing import NamedTuple
 
 
-def draw_figures(comparison: Comparison) -> list[Picture]:
-    """Those that the results give ground for, about the chosen metric."""
-    with matplotlib.style.context(STYLE, after_reset=True), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG still holds the letter
-        drawings = ((name, draw(comparison)) for name, draw in _FIGURES.items())
-        return [render(name, drawing) for name, drawing in drawings if drawing]
+class Picture(NamedTuple):
+    name: str
+    caption: str
+    inches: float  # wide
+    svg: bytes
+    pdf: bytes

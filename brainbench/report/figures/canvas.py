@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font
 from matplotlib.text import Text
 
+from brainbench.report.figures import Picture
 from brainbench.report.text import shorten
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -36,14 +37,6 @@ _LATIN_FONT = Path(__file__).parent / "font" / "DejaVuSans-Latin.ttf"
 class Drawing(NamedTuple):
     figure: Figure
     caption: str
-
-
-class Picture(NamedTuple):
-    name: str
-    caption: str
-    inches: float  # wide
-    svg: bytes
-    pdf: bytes
 
 
 def labels(names: Iterable[str], longest: int = 30) -> dict[str, str]:

@@ -5,10 +5,11 @@ from base64 import b64encode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from brainbench.report.contents import Contents
+from brainbench.report.figures import Picture
 from brainbench.report.text import printable
 
 
-def report_html(contents: Contents) -> str:
+def report_html(contents: Contents, pictures: list[Picture]) -> str:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -18,4 +19,4 @@ def report_html(contents: Contents) -> str:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters["base64"] = lambda raw: b64encode(raw).decode()
-    return environment.get_template("page.html.jinja").render(contents=contents)
+    return environment.get_template("page.html.jinja").render(contents=contents, pictures=pictures)

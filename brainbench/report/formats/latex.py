@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from brainbench.report.contents import Contents
+from brainbench.report.figures import Picture
 from brainbench.report.table import Cell, Table
 from brainbench.report.text import latex, spelled_for_latex
 
@@ -193,7 +194,7 @@ def paragraph_latex(text: str) -> str:
     return textwrap.fill(" ".join(breakable), 100, break_long_words=False, break_on_hyphens=False)
 
 
-def report_latex(contents: Contents) -> str:
+def report_latex(contents: Contents, pictures: list[Picture]) -> str:
     def inputs(tables: list[Table]) -> list[str]:
         return [rf"\input{{tables/{table.name}.tex}}" for table in tables]
 
@@ -205,7 +206,7 @@ def report_latex(contents: Contents) -> str:
         rf"\includegraphics[width={min(picture.inches / 6.7, 1):.2f}\linewidth,"
         rf"height=0.8\textheight,keepaspectratio]{{figures/{picture.name}.pdf}}"
         f"\n\\caption{{{paragraph_latex(picture.caption)}}}\n\\end{{figure}}"
-        for picture in contents.pictures
+        for picture in pictures
     ]
     for section in contents.sections:
         parts += [rf"\clearpage\section*{{{latex(section.title)}}}", *inputs(section.tables)]

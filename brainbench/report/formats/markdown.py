@@ -1,6 +1,7 @@
 """GitHub-flavoured Markdown."""
 
 from brainbench.report.contents import Contents
+from brainbench.report.figures import Picture
 from brainbench.report.table import Cell, Table
 from brainbench.report.text import markdown
 
@@ -23,12 +24,12 @@ def _cell(cell: Cell) -> str:
     return f"{text} {markdown(cell.mark)}" if cell.mark else text
 
 
-def report_markdown(contents: Contents, tables: dict[str, str]) -> str:
+def report_markdown(contents: Contents, pictures: list[Picture], tables: dict[str, str]) -> str:
     """`tables` holds each table's Markdown by its name."""
     parts = [f"# {markdown(contents.title)}", *map(markdown, contents.verdict)]
     parts.append("\n".join(f"- {markdown(line)}" for line in contents.statistics))
     parts += [tables[table.name].rstrip() for table in contents.overview]
-    for picture in contents.pictures:
+    for picture in pictures:
         parts += [f"![{picture.name}](figures/{picture.name}.svg)", markdown(picture.caption)]
     parts += ["## Methods", markdown(contents.methods)]
     for section in contents.sections:
