@@ -86,6 +86,8 @@ class YamlFile:
             problem = str(error.problem)
             if "'\\t'" in problem:
                 problem = "it holds a tab. Indent with spaces"
+            elif "'`'" in problem:
+                problem = "a value starts with `. Remove a line of ```, or use quotes"
             elif "escape" in str(error):
                 problem = "a backslash stands in double quotes. Use single quotes, or /"
             elif "alias" in str(error):

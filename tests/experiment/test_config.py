@@ -39,6 +39,7 @@ BOMB = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         (f"{GOOD}noise: {{kind: rotation, levels: [9], image_shape: [3, 3]}}", "3 × 3"),
         (f"{GOOD}---\n", "line 3: not valid YAML: --- starts a second document"),
         (f"{GOOD}seed: !!bool x", "not valid YAML"),
+        (f"```yaml\n{GOOD}```", "line 1: not valid YAML: a value starts with `. Remove"),
         (BOMB, "limited to"),
     ],
     ids=lambda value: value[-24:],
