@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from brainbench.stats.means import Means
 from brainbench.stats.studentized import critical_range, range_tail
@@ -51,8 +51,8 @@ def anova(means: Means, blocked: bool = True) -> Anova | None:
     statistic = datasets * float(model_means.var(ddof=1)) / mean_square
     scatter = residuals.T @ residuals / mean_square
     epsilon = float(np.trace(scatter) ** 2 / ((models - 1) * (scatter**2).sum()))
-    corrected_p = float(special.fdtrc(epsilon * df[0], epsilon * df[1], statistic))
-    p = float(special.fdtrc(*df, statistic))
+    corrected_p = float(scipy.special.fdtrc(epsilon * df[0], epsilon * df[1], statistic))
+    p = float(scipy.special.fdtrc(*df, statistic))
     return Anova(statistic, df, p, mean_square, True, epsilon, corrected_p)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
-from scipy import special
+import scipy
 
 from brainbench.stats.holm import holm
 from brainbench.stats.means import Means
@@ -68,7 +68,7 @@ def friedman(means: Means) -> Friedman:
     return Friedman(
         statistic=statistic,
         df=models - 1,
-        p=float(special.chdtrc(models - 1, statistic)),
+        p=float(scipy.special.chdtrc(models - 1, statistic)),
         iman_davenport=_iman_davenport(statistic, datasets, models),
         permutation_p=_permutation_p(centred, between) if datasets <= FEW_DATASETS else None,
         uncorrected_statistic=uncorrected,
@@ -82,7 +82,7 @@ def _iman_davenport(chi_squared: float, datasets: int, models: int) -> ImanDaven
         return None
     statistic = (datasets - 1) * chi_squared / (largest - chi_squared)
     df = (models - 1, (models - 1) * (datasets - 1))
-    return ImanDavenport(statistic, df, float(special.fdtrc(*df, statistic)))
+    return ImanDavenport(statistic, df, float(scipy.special.fdtrc(*df, statistic)))
 
 
 def _permutation_p(centred: np.ndarray, observed: float) -> float:
@@ -111,12 +111,12 @@ def nemenyi(means: Means, alpha: float, control: str | None = None) -> RankTest:
     mean_ranks = means.ranks.mean(axis=0)
     differences = mean_ranks[first] - mean_ranks[second]
     z = np.abs(differences) / error
-    raw = 2 * special.ndtr(-z)
+    raw = 2 * scipy.special.ndtr(-z)
     if control is None:
         critical = critical_range(alpha, models, math.inf) / math.sqrt(2)
         adjusted = range_tail(z * math.sqrt(2), models, math.inf)
     else:
-        critical = -float(special.ndtri(alpha / (2 * (models - 1))))
+        critical = -float(scipy.special.ndtri(alpha / (2 * (models - 1))))
         adjusted = holm(raw)
     pairs = []
     numbers = np.column_stack([differences, z, raw, adjusted]).tolist()

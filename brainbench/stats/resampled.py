@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from brainbench.stats.means import tie_decimals
 
@@ -30,4 +30,4 @@ def corrected_t_tests(scores: np.ndarray, test_to_train: float) -> FoldTests:
     with np.errstate(divide="ignore", invalid="ignore"):
         # The same difference in every fold gives an infinite t, and none at all gives 0.
         t = np.where(mean == 0, 0.0, mean / np.sqrt((1 / folds + test_to_train) * variance))
-    return FoldTests(mean, t, 2 * special.stdtr(folds - 1, -np.abs(t)))
+    return FoldTests(mean, t, 2 * scipy.special.stdtr(folds - 1, -np.abs(t)))

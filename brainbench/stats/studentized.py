@@ -4,7 +4,7 @@ import math
 from functools import cache
 
 import numpy as np
-from scipy import special
+import scipy
 
 _NEGLIGIBLE = 1e-16
 _NORMAL_STEP = 0.15
@@ -41,7 +41,9 @@ def _scale_grid(df: float) -> tuple[np.ndarray, np.ndarray]:
     """Values of the estimated standard deviation, evenly spaced in log, and their probabilities."""
     if np.isinf(df):
         return np.ones(1), np.ones(1)
-    ends = np.array([2 * special.gammaincinv(df / 2, _NEGLIGIBLE), special.chdtri(df, _NEGLIGIBLE)])
+    ends = np.array(
+        [2 * scipy.special.gammaincinv(df / 2, _NEGLIGIBLE), scipy.special.chdtri(df, _NEGLIGIBLE)]
+    )
     low, high = np.log(ends / df) / 2
     logs = np.linspace(low, high, max(_FEWEST_SCALES, int((high - low) / _LOG_SCALE_STEP)))
     density = np.exp(df * (logs - np.expm1(2 * logs) / 2))
@@ -51,9 +53,9 @@ def _scale_grid(df: float) -> tuple[np.ndarray, np.ndarray]:
 def _normal_range_tail(widths: np.ndarray, groups: int) -> np.ndarray:
     """The chance that `groups` standard normal values span more than each width."""
     largest = np.arange(-7, 12, _NORMAL_STEP)
-    largest = largest[special.ndtr(largest) ** groups > _NEGLIGIBLE]
-    below = special.ndtr(largest)
+    largest = largest[scipy.special.ndtr(largest) ** groups > _NEGLIGIBLE]
+    below = scipy.special.ndtr(largest)
     density = groups * np.exp(-(largest**2) / 2) / math.sqrt(math.tau) * below ** (groups - 1)
-    too_low = np.minimum(special.ndtr(largest - widths[..., None]) / below, 1 - _NEGLIGIBLE)
+    too_low = np.minimum(scipy.special.ndtr(largest - widths[..., None]) / below, 1 - _NEGLIGIBLE)
     any_too_low = -np.expm1((groups - 1) * np.log1p(-too_low))
     return any_too_low @ density * _NORMAL_STEP

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy import special
+import scipy
 
 from brainbench.stats.holm import holm
 from brainbench.stats.means import Means, row_ranks
@@ -44,11 +44,11 @@ def wilcoxon_holm(
         raw = np.array([_exact_p(*pair) for pair in zip(ranks, outcomes, strict=True)])
     else:
         # Each rank takes either sign by chance, so their squares sum to a lead's variance.
-        raw = 2 * special.ndtr(-np.abs(leads) / np.sqrt((ranks**2).sum(axis=1)))
+        raw = 2 * scipy.special.ndtr(-np.abs(leads) / np.sqrt((ranks**2).sum(axis=1)))
     adjusted = holm(raw)
     centres = differences.mean(axis=1)
     errors = differences.std(axis=1, ddof=1) / math.sqrt(datasets)
-    margins = -special.stdtrit(datasets - 1, alpha / 2) * errors
+    margins = -scipy.special.stdtrit(datasets - 1, alpha / 2) * errors
     pairs = []
     for index, lead in enumerate(leads):
         a, b = means.models[first[index]], means.models[second[index]]

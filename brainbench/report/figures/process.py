@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import cloudpickle
@@ -67,10 +68,10 @@ def drawing_process() -> Iterator[Draw]:
 
 def serve() -> None:
     """Answer each comparison with its pictures, until the parent is gone."""
-    import matplotlib.backends.backend_pdf  # noqa: F401  # now, while the parent is still busy
-
     from brainbench.report.figures.drawing import draw_figures
 
+    for kind in ("agg", "svg", "pdf"):  # now, while the parent is still busy
+        import_module(f"matplotlib.backends.backend_{kind}")
     gc.freeze()
     replies, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray print must not spoil a reply
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
