@@ -15,8 +15,17 @@ from brainbench.report.text import printable
 if TYPE_CHECKING:
     from brainbench.data.sources import Outcome
 
-_HEADINGS = ("dataset", "rows", "attributes", "classes", "missing", "target", "cached", "source")
-_NUMBER_COLUMNS = range(1, 5)
+_HEADINGS: tuple[str, ...] = (
+    "dataset",
+    "rows",
+    "attributes",
+    "classes",
+    "missing",
+    "duplicates",
+    "imbalance",
+)
+_HEADINGS += ("target", "cached", "source")
+_NUMBER_COLUMNS = range(1, 7)
 
 
 class _Listing(NamedTuple):
@@ -67,15 +76,17 @@ def _listing(outcome: "Outcome") -> _Listing:
     if isinstance(found, Unavailable):
         if shape := origin.shape:
             counts = [shape.rows, shape.columns - 1, shape.classes, None]
+        shares = ["?", "?"]
         target, cached, source, problem = "?", "no", origin.source, found.reason
         notes = origin.entry.notes if origin.entry else ()
     else:
         counts = [*found.X.shape, found.n_classes, found.missing_values]
+        shares = [f"{found.duplicate_share():.1%}", f"{found.imbalance():,.1f}:1"]
         cached = "yes" if origin.is_download else "local"
         target, source, problem = found.target.name, found.source, None
         notes = found.notes
     numbers = ["?" if count is None else f"{count:,}" for count in counts]
-    cells = [printable(cell) for cell in (found.name, *numbers, target, cached, source)]
+    cells = [printable(cell) for cell in (found.name, *numbers, *shares, target, cached, source)]
     family = origin.entry.family if origin.entry else None
     return _Listing(outcome.position, found.name, cells, notes, family, problem)
 

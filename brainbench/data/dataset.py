@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -61,6 +62,14 @@ class Dataset:
             time=time,
         )
 
+    def without(self, names: Collection[str]) -> "Dataset":
+        """The dataset less these attributes."""
+        if not names:
+            return self
+        left = [at for at, each in enumerate(self.attributes) if each.name not in names]
+        attributes = tuple(self.attributes[at] for at in left)
+        return replace(self, attributes=attributes, X=self.X.take(left, axis=1))
+
     @property
     def row_numbers(self) -> np.ndarray:
         """Each row's number among the data rows of its file, from 1."""
@@ -83,6 +92,16 @@ class Dataset:
     @cached_property
     def missing_values(self) -> int:
         return int(np.count_nonzero(np.isnan(self.X)))
+
+    def duplicate_share(self) -> float:
+        """The share of rows that repeat an earlier one, class and all."""
+        rows = zip(self.X, self.y.tolist(), strict=True)
+        return 1 - len({(hash((row + 0.0).tobytes()), label) for row, label in rows}) / len(self.y)
+
+    def imbalance(self) -> float:
+        """The rows of the commonest class over those of the rarest one that occurs."""
+        counts = np.bincount(self.y[self.y >= 0])
+        return float(counts.max() / counts[counts > 0].min())
 
     @cached_property
     def digest(self) -> str:

@@ -43,8 +43,7 @@ def test_is_refused_with_the_cause(case):
 @pytest.mark.parametrize(
     ("file", "words"),
     [
-        ("id_column.arff", "gives the class away"),
-        ("csv_text_id.csv", "looks like an id"),
+        ("csv_text_id.csv", "'part_id' is left out"),
         ("csv_unnamed_index.csv", "left out"),
         ("string_attribute.arff", "left out"),
         ("csv_bom_crlf.csv", "The target is 'class'"),

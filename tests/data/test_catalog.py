@@ -180,11 +180,11 @@ def test_the_command_lists_and_fetches(server, tmp_path):
 
     result, lines = listing()
     assert result.exit_code == 0 and server.asked == [] and "--fetch" in result.stderr
-    assert lines[1] == "pima 768 8 ? ? ? no openml:37"
-    assert lines[2] == f"vote 435 16 2 392 Class local {BUNDLED}/vote.arff"
+    assert lines[1] == "pima 768 8 ? ? ? ? ? no openml:37"
+    assert lines[2] == f"vote 435 16 2 392 21.4% 1.6:1 Class local {BUNDLED}/vote.arff"
     result, lines = listing("--fetch")
     assert result.exit_code == 1 and "openml:5. OpenML answered: Unknown dataset" in result.stderr
-    assert lines[1] == listing()[1][1] == "pima 768 8 2 0 class yes openml:37"
+    assert lines[1] == listing()[1][1] == "pima 768 8 2 0 0.0% 1.9:1 class yes openml:37"
     assert lines[-1].startswith("pima: It has the data and task of diabetes")
 
 

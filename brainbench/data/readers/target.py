@@ -1,7 +1,6 @@
 """Choosing the target column, and checking that it and the others make a fair task."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from brainbench.errors import InputError
 
 MAX_NUMBERED_CLASSES = 30  # more whole numbers than these are taken for a quantity
 _TARGET_NAMES = ("class", "target", "label")
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no|nr)\.?$)|[a-z](ID|Id)$")
 _FEWEST_FOR_ID = 20  # in fewer rows, distinct values are no sign of an id
 
 
@@ -63,9 +61,10 @@ def to_dataset(
             notes.append(f"The {count} numbers in {shown(chosen.name)} are taken as classes.")
     y = np.nan_to_num(codes, nan=-1).astype(np.int32)
     notes += _check_classes(chosen, y, where, trusted=table.trusted)
+    if target is None and not table.trusted:
+        _refuse_names(chosen, y, where)
     X = np.ascontiguousarray(np.delete(table.values, at, axis=1))
     attributes = table.attributes[:at] + table.attributes[at + 1 :]
-    notes += _id_warnings(attributes, X, y)
     return Dataset(name, X, y, attributes, chosen, source, tuple(notes))
 
 
@@ -132,23 +131,13 @@ def _check_classes(target: Attribute, y: np.ndarray, where: str, *, trusted: boo
     return []
 
 
-def _id_warnings(attributes: tuple[Attribute, ...], X: np.ndarray, y: np.ndarray) -> Iterator[str]:
-    if len(X) < _FEWEST_FOR_ID:
-        return
-    head = np.sort(X[:_FEWEST_FOR_ID], axis=0)
-    candidates = np.all(np.diff(head, axis=0) > 0, axis=0) & np.all(head % 1 == 0, axis=0)
-    for at in np.flatnonzero(candidates):
-        attribute, order = attributes[at], np.argsort(X[:, at], kind="stable")
-        steps, name = np.diff(X[order, at]), shown(attribute.name)
-        if np.mean(steps > 0) < 0.9:
-            continue
-        if attribute.values:
-            yield f"{name} looks like an id: nearly every row has its own value. Consider `drop`."
-        elif (np.mean(steps == 1) > 0.9 or _ID_NAME.search(attribute.name)) and _in_runs(y[order]):
-            yield f"{name} looks like an id, and it gives the class away. List it under `drop`."
-
-
-def _in_runs(y: np.ndarray) -> bool:
-    """Whether the class changes from row to row far less often than it would by chance."""
-    shares = np.bincount(y + 1) / len(y)
-    return bool(np.mean(y[1:] != y[:-1]) < 0.5 * (1 - shares @ shares))
+def _refuse_names(target: Attribute, y: np.ndarray, where: str) -> None:
+    """A column that is the target only by its place may well hold names or ids."""
+    counts = np.bincount(y[y >= 0])
+    classes, rows = np.count_nonzero(counts), counts.sum()
+    if rows >= _FEWEST_FOR_ID // 2 and classes > rows * 2 / 3:
+        raise InputError(
+            f"{where}: {shown(target.name)} would be the target, but it has {classes:,} classes in "
+            f"{rows:,} rows, as names or ids do. Name the class column with `target`, even if it "
+            "is this one."
+        )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from brainbench.data.dataset import Dataset
+from brainbench.data.leaks import Leak, LeakError
 from brainbench.data.request import DatasetRequest, SourceOptions, Unavailable
 from brainbench.data.sources.network import FetchError, Network
 from brainbench.data.sources.origins import Origin, Resolver
@@ -53,14 +54,23 @@ def load_each(
     names = [origin.name for origin in origins]
     _refuse_shared_names(names, origins)
     order = sorted(range(len(origins)), key=lambda position: origins[position].is_download)
+    leaking: list[tuple[str, Sequence[Leak]]] = []  # of all files, to be told at once
     for done, position in enumerate(order):
+        if leaking and origins[position].is_download:
+            break
         if progress:
             progress(names[position], done, len(origins))
-        found = _load(origins[position])
+        try:
+            found = _load(origins[position])
+        except LeakError as error:
+            leaking += error.found
+            continue
         if found.name != names[position]:  # OpenML tells a name only when it is asked
             names[position] = found.name
             _refuse_shared_names(names, origins)
         yield Outcome(position, origins[position], found)
+    if leaking:
+        raise LeakError(leaking)
 
 
 def _load(origin: Origin) -> Dataset | Unavailable:

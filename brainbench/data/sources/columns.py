@@ -1,6 +1,6 @@
 """Changing the columns of a table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,14 +22,6 @@ def without(table: Table, dropped: set[int]) -> Table:
     kept = [position for position in range(len(table.attributes)) if position not in dropped]
     attributes = tuple(table.attributes[position] for position in kept)
     return replace(table, attributes=attributes, values=table.values[:, kept])
-
-
-def without_attributes(dataset: Dataset, names: Collection[str]) -> Dataset:
-    if not names:
-        return dataset
-    kept = [at for at, each in enumerate(dataset.attributes) if each.name not in names]
-    attributes = tuple(dataset.attributes[at] for at in kept)
-    return replace(dataset, attributes=attributes, X=dataset.X.take(kept, axis=1))
 
 
 def number_in(label: str) -> float:

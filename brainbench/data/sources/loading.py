@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from brainbench.data import leaks
 from brainbench.data.dataset import Dataset
 from brainbench.data.readers import ReadOptions, Table, read_table, to_dataset
 from brainbench.data.readers.table import positions
@@ -26,6 +27,7 @@ class Wish:
     request: DatasetRequest
     source: str
     test_file: Path | None
+    keep_all: bool  # leaks and free text stay, as they do in a published benchmark
     entry: Entry | None = None
 
 
@@ -135,4 +137,5 @@ def _finish(wish: Wish, dataset: Dataset) -> Dataset:
         dataset = with_test_file(dataset, wish.test_file, wish.request)
     if entry := wish.entry:
         dataset = replace(dataset, notes=entry.notes + dataset.notes, same_as=entry.same_as)
-    return roles.assigned(rows.split(dataset, wish.request), wish.request)
+    dataset = roles.assigned(rows.split(dataset, wish.request), wish.request)
+    return leaks.checked(dataset, wish.request, keep_all=wish.keep_all)

@@ -61,7 +61,8 @@ class Resolver:
         if len(files) > 1:
             _refuse_keys_of_one_dataset(request)
         test = self._test_file(request)
-        return [_file(request, file, test) for file in files]
+        keep_all = self._options.leaks == "keep"
+        return [_file(request, file, test, keep_all=keep_all) for file in files]
 
     def _suite(self, request: DatasetRequest) -> list[Origin]:
         _refuse_keys_of_one_dataset(request)
@@ -78,7 +79,7 @@ class Resolver:
         known = openml.cached_description(dataset_id)
         if not known:
             self._hosts.expect(openml.server())
-        wish = loading.Wish(request, source, self._test_file(request))
+        wish = loading.Wish(request, source, self._test_file(request), True)
         load = partial(loading.from_openml, wish, dataset_id, self._hosts)
         return Origin(request.name or (known.name if known else source), source, load, True)
 
@@ -92,13 +93,13 @@ class Resolver:
             download = entry.pinned.download(entry.name)
             if not download.path.exists():
                 self._hosts.expect(download.url)
-            wish = loading.Wish(request, entry.pinned.url, test, entry)
+            wish = loading.Wish(request, entry.pinned.url, test, True, entry)
             load = partial(loading.from_pinned, wish, entry.pinned.recipe, download, self._hosts)
             return Origin(name, wish.source, load, True, entry, entry.pinned.recipe.shape)
         assert entry.openml  # every entry has one of the two
         if not openml.cached_description(entry.openml.id):
             self._hosts.expect(openml.server())
-        wish = loading.Wish(request, f"openml:{entry.openml.id}", test, entry)
+        wish = loading.Wish(request, f"openml:{entry.openml.id}", test, True, entry)
         load = partial(loading.from_openml_copy, wish, entry.openml, self._hosts)
         return Origin(name, wish.source, load, True, entry, entry.openml.recipe.shape)
 
@@ -125,12 +126,18 @@ class Resolver:
 
 
 def _file(
-    request: DatasetRequest, file: Path, test: Path | None, entry: Entry | None = None
+    request: DatasetRequest,
+    file: Path,
+    test: Path | None,
+    entry: Entry | None = None,
+    *,
+    keep_all: bool = True,
 ) -> Origin:
+    """A user's own file, or by default a copy of a published one."""
     if test and test.samefile(file):
         raise InputError(f"{file}: `test` is the training file itself. Name another file.")
     name = request.name or dataset_name(file)
-    wish = loading.Wish(replace(request, name=name), str(file), test, entry)
+    wish = loading.Wish(replace(request, name=name), str(file), test, keep_all, entry)
     return Origin(name, wish.source, partial(loading.from_file, wish, file), entry=entry)
 
 

@@ -8,7 +8,7 @@ from brainbench.data.dataset import Dataset, Role
 from brainbench.data.readers.dates import read_dates
 from brainbench.data.readers.table import shown
 from brainbench.data.request import DatasetRequest
-from brainbench.data.sources.columns import number_in, without_attributes
+from brainbench.data.sources.columns import number_in
 from brainbench.errors import InputError, suggest
 
 
@@ -18,7 +18,7 @@ def assigned(dataset: Dataset, request: DatasetRequest) -> Dataset:
         _check_positive(dataset, request.positive)
     group = _group(dataset, request.group) if request.group else None
     time = _time(dataset, request.time) if request.time else None
-    dataset = without_attributes(dataset, request.role_columns.values())
+    dataset = dataset.without(request.role_columns.values())
     return replace(dataset, group=group, time=time, positive=request.positive)
 
 
