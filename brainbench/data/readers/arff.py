@@ -1,4 +1,4 @@
-"""Reading ARFF, dense and sparse, by Weka's rules."""
+"""Reading ARFF, dense and sparse, by Weka's rules, and KEEL's dialect of it."""
 
 import io
 import itertools
@@ -8,7 +8,13 @@ import numpy as np
 
 from brainbench.data.readers.arff_columns import Column
 from brainbench.data.readers.arff_plain import plain_rows
-from brainbench.data.readers.arff_syntax import Declaration, LineError, declaration, tokens
+from brainbench.data.readers.arff_syntax import (
+    Declaration,
+    LineError,
+    declaration,
+    listed_names,
+    tokens,
+)
 from brainbench.data.readers.container import Content
 from brainbench.data.readers.table import (
     ReadOptions,
@@ -27,16 +33,17 @@ SparseRow = tuple[list[int], list[float]]
 
 def read(content: Content, options: ReadOptions) -> Table:
     parser = _Parser(content.where)
-    pieces = content.pieces(options.encoding)
+    pieces, keep = content.pieces(options.encoding), set(options.keep)
     try:
         declared, rest = parser.header(pieces)
         names = tuple(each.name for each in declared)
         dropped = positions(options.drop, names, content.where, "drop")
         categories = positions(options.nominal, names, content.where, "nominal")
+        settled = dropped | categories | {at for at, name in enumerate(names) if name in keep}
         strings = {at for at, each in enumerate(declared) if each.kind == "string"}
-        strings -= {at for at in strings if names[at] in options.keep}
-        left_out = set() if options.keep_strings else strings - dropped - categories
-        unused = dropped | left_out
+        left_out = set() if options.keep_strings else strings - settled
+        unlisted = parser.unlisted(names) - settled - left_out
+        unused = dropped | left_out | unlisted
         parser.columns = [Column(each, used=at not in unused) for at, each in enumerate(declared)]
         values = parser.rows(itertools.chain([rest], pieces))
     except LineError as error:
@@ -45,20 +52,24 @@ def read(content: Content, options: ReadOptions) -> Table:
     for at in categories:
         if attributes[at].values is None:
             attributes[at], values[:, at] = as_categories(names[at], values[:, at])
-    kept = [at for at in range(len(names)) if at not in unused]
-    notes = tuple(
+    notes = [
         f"The string attribute {shown(names[at])} is left out. List it under `nominal` to use it."
         for at in sorted(left_out)
-    )
-    values = values.take(kept, axis=1) if unused else values
+    ]
+    notes += [
+        f"{shown(names[at])} is not among the @inputs, and is left out. List it under `keep` to "
+        "use it."
+        for at in sorted(unlisted)
+    ]
     return Table(
-        tuple(attributes[at] for at in kept),
+        tuple(attributes),
         values,
-        notes,
+        tuple(notes),
         declared=True,
         file_columns=names,
         left_out=tuple(names[at] for at in sorted(left_out)),
-    )
+        targets=tuple(parser.listed.get("@output", ())),
+    ).without(unused)
 
 
 class _Parser:
@@ -66,6 +77,7 @@ class _Parser:
         self.where = where
         self.line = 0  # the last one read
         self.columns: list[Column] = []
+        self.listed: dict[str, list[str]] = {}  # KEEL's @inputs and @outputs
 
     def header(self, pieces: Iterator[str]) -> tuple[list[Declaration], str]:
         """The attributes, and what follows `@data` in its piece."""
@@ -82,6 +94,9 @@ class _Parser:
                     if words[1:]:
                         raise LineError("a row follows @data. Start it on a new line.")
                     return list(declared.values()), piece[offset:]
+                if (keyword := words[0].lower().removesuffix("s")) in ("@input", "@output"):
+                    self.listed.setdefault(keyword, []).extend(listed_names(words, declared))
+                    continue
                 if words[0].lower() != "@attribute":
                     expected = "@attribute or @data" if declared else "@relation or @attribute"
                     raise LineError(f"expected {expected}, found {shown(words[0])}. Is it missing?")
@@ -89,6 +104,13 @@ class _Parser:
                 if declared.setdefault(found.name, found) is not found:
                     raise LineError(f"a second attribute is named {shown(found.name)}. Rename it.")
         raise InputError(f"{self.where}: there is no @data line, and no rows. Is it cut short?")
+
+    def unlisted(self, names: tuple[str, ...]) -> set[int]:
+        """The columns that a KEEL file declares, but calls neither an input nor an output."""
+        if not (self.listed.get("@input") and self.listed.get("@output")):
+            return set()
+        listed = {*self.listed["@input"], *self.listed["@output"]}
+        return {at for at, name in enumerate(names) if name not in listed}
 
     def rows(self, pieces: Iterator[str]) -> np.ndarray:
         values = np.empty((0, len(self.columns)))

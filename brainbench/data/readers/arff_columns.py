@@ -28,7 +28,7 @@ class Column:
         return np.fromiter(map(known.__getitem__, words), float, len(words))
 
     def encode(self, word: str) -> float:
-        if word == "?" or not self.used:
+        if word == "?" or not self.used or (word == "<null>" and word not in self._codes):  # KEEL's
             return math.nan
         text = unquoted(word)
         if self.is_numeric:

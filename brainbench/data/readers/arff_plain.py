@@ -8,6 +8,7 @@ from brainbench.data.readers.arff_columns import Column
 from brainbench.data.readers.arff_syntax import ONE_WORD, LineError
 
 _COMMENT_LINE = re.compile(r"^%.*", re.MULTILINE)
+_MISSING = ["?", " ?", "<null>", " <null>"]
 
 
 def plain_rows(text: str, columns: list[Column]) -> np.ndarray | None:
@@ -23,7 +24,7 @@ def plain_rows(text: str, columns: list[Column]) -> np.ndarray | None:
             pa.BufferReader(raw),
             csv.ReadOptions(use_threads=False, block_size=len(raw) + 1, column_names=list(types)),
             csv.ParseOptions(quote_char=False),
-            csv.ConvertOptions(column_types=types, null_values=["?", " ?"], check_utf8=False),
+            csv.ConvertOptions(column_types=types, null_values=_MISSING, check_utf8=False),
             memory_pool=pa.system_memory_pool(),
         )
     except pa.ArrowInvalid:

@@ -1,10 +1,12 @@
 """ARFF's words and its header, by Weka's rules."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
 from brainbench.data.readers.table import shown
+from brainbench.errors import suggest
 
 _WORD = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^\x00- ,{}%'"]++"""
 _TOKEN = re.compile(rf"""{_WORD}|%.*|[{{}}'"]""")
@@ -78,6 +80,16 @@ def declaration(words: list[str]) -> Declaration:
         f"attribute {shown(name)} has the type {shown(words[1])}. Use numeric, string, date or "
         "a list in braces, and put quotes around a name that has spaces."
     )
+
+
+def listed_names(words: list[str], declared: Collection[str]) -> list[str]:
+    """The attributes on one of KEEL's lines `@inputs` and `@outputs`."""
+    names = list(map(unquoted, words[1:]))
+    for name in names:
+        if name not in declared:
+            advice = suggest(name, declared)
+            raise LineError(f"{words[0]} names {shown(name)}, which is not declared. {advice}")
+    return names
 
 
 def _values(name: str, words: list[str]) -> tuple[str, ...]:

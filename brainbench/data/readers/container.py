@@ -26,6 +26,8 @@ _FORMATS = {
     ".tsv": "csv",
     ".tab": "csv",
     ".data": "csv",
+    ".libsvm": "libsvm",
+    ".svm": "libsvm",
     ".xlsx": "xlsx",
     ".xlsm": "xlsx",
     ".parquet": "parquet",
@@ -33,6 +35,10 @@ _FORMATS = {
 }
 _PACKED = (".gz", ".zip")
 _TEXT = (".txt", ".dat")  # read when named, but in a folder they are more often prose
+# Rows that may have no pair, or comments, then a class and INDEX:VALUE.
+_LIBSVM_START = re.compile(
+    rb"([-+.\d \t]*+(#[^\r\n]*+)?[\r\n])*+[ \t]*[-+]?\d[-+\d.e]*(,\d+)*[ \t]+(qid|\d+):[-+.\w]+\s"
+)
 
 
 def dataset_name(path: str | Path) -> str:
@@ -142,7 +148,7 @@ def _unpacked(path: Path, options: ReadOptions, stack: ExitStack) -> Content:
         stream.seek(0)
     if _start(stream).startswith(b"\x1f\x8b"):
         stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream)))
-    kind = options.format or _format(name, _start(stream), where)
+    kind = options.format or _format(name, _start(stream), where, options)
     return Content(stream, where, kind, _allowance(size))
 
 
@@ -152,16 +158,19 @@ def _start(stream: IO[bytes]) -> bytes:
     return start
 
 
-def _format(name: str, start: bytes, where: str) -> str:
+def _format(name: str, start: bytes, where: str, options: ReadOptions) -> str:
     if start.startswith(b"PK\3\4"):
         return "xlsx"
     if start.startswith(b"\xd0\xcf\x11\xe0") or _suffix(name) == ".ods":
         raise InputError(f"{where}: this is an old or locked workbook. Save it as xlsx or CSV.")
-    if _suffix(name) in _FORMATS:
+    if _suffix(name) in _FORMATS and _suffix(name) != ".data":  # which says nothing of the form
         return _FORMATS[_suffix(name)]
     if start.startswith(b"PAR1"):
         return "parquet"
-    return "arff" if b"@relation" in start.lower() else "csv"
+    text = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").lower()  # UTF-16 too
+    if b"@relation" in text:
+        return "arff"
+    return "libsvm" if _LIBSVM_START.match(text) and not options.separator else "csv"
 
 
 def _member(archive: zipfile.ZipFile, wanted: str | None, where: str) -> str:

@@ -20,7 +20,7 @@ class _Group(str):
 class ReadOptions:
     """How to read a file. None means: find out."""
 
-    format: str | None = None  # arff, csv, xlsx or parquet
+    format: str | None = None  # arff, csv, libsvm, xlsx or parquet
     member: str | None = None  # the file inside a zip
     sheet: str | None = None
     encoding: str | None = None
@@ -55,6 +55,15 @@ class Table:
     file_columns: tuple[str, ...] = ()  # those left out too, since an index counts in the file
     left_out: tuple[str, ...] = ()  # string attributes, which the user did not drop
     doubts: Mapping[str, str] = field(default_factory=dict)  # by column; fatal in the target
+    targets: tuple[str, ...] = ()  # the columns that the file itself calls its targets
+    sparse: bool = False  # a column that the file never mentions is 0 in every row
+
+    def without(self, dropped: set[int]) -> "Table":
+        if not dropped:
+            return self
+        left = [at for at in range(len(self.attributes)) if at not in dropped]
+        attributes = tuple(self.attributes[at] for at in left)
+        return replace(self, attributes=attributes, values=self.values.take(left, axis=1))
 
 
 def positions(
@@ -64,11 +73,12 @@ def positions(
     if wanted == "all":
         return set(range(len(names)))
     found = set()
+    places = {name: at for at, name in enumerate(names)} if wanted else {}
     for each in [wanted] if isinstance(wanted, str) else wanted:
         if isinstance(each, int) and -len(names) <= each < len(names):
             found.add(each % len(names))
-        elif str(each) in names:
-            found.add(names.index(str(each)))
+        elif str(each) in places:
+            found.add(places[str(each)])
         else:
             advice, key = suggest(str(each), names), "group" if isinstance(each, _Group) else key
             raise InputError(f"{where}: `{key}` names {each!r}, which is no column. {advice}")

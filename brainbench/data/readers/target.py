@@ -37,9 +37,10 @@ def to_dataset(
         if _given_column(table, key, column, where) == at:
             raise InputError(f"{where}: `{key}` names the target, {shown(column)}. Name another.")
     notes = list(table.notes)
-    if target is None and at != free[-1]:
+    guessed = target is None and not table.targets
+    if guessed and at != free[-1]:
         notes.append(f"The target is {shown(chosen.name)}, for its name, not the last column.")
-    elif target is None and chosen.name.lower() not in _TARGET_NAMES:
+    elif guessed and chosen.name.lower() not in _TARGET_NAMES:
         notes += [
             f"The target is the last column, {shown(chosen.name)}, not {shown(other.name)}."
             for other in table.attributes
@@ -61,7 +62,7 @@ def to_dataset(
             notes.append(f"The {count} numbers in {shown(chosen.name)} are taken as classes.")
     y = np.nan_to_num(codes, nan=-1).astype(np.int32)
     notes += _check_classes(chosen, y, where, trusted=table.trusted)
-    if target is None and not table.trusted:
+    if guessed and not table.trusted:
         _refuse_names(chosen, y, where)
     X = np.ascontiguousarray(np.delete(table.values, at, axis=1))
     attributes = table.attributes[:at] + table.attributes[at + 1 :]
@@ -86,6 +87,13 @@ def _given_column(table: Table, key: str, column: str | int, where: str) -> int:
 
 
 def _usual_target(table: Table, free: list[int], where: str) -> int:
+    if len(table.targets) > 1:
+        raise InputError(
+            f"{where}: the file has several targets ({', '.join(map(shown, table.targets))}). "
+            "Name one with `target`, and list the others under `drop`."
+        )
+    if table.targets:
+        return _given_column(table, "target", table.targets[0], where)
     named = [
         at
         for at in free

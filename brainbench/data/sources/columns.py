@@ -16,14 +16,6 @@ def table_of(dataset: Dataset) -> Table:
     return Table(attributes, values, where=dataset.name, file_columns=names)
 
 
-def without(table: Table, dropped: set[int]) -> Table:
-    if not dropped:
-        return table
-    kept = [position for position in range(len(table.attributes)) if position not in dropped]
-    attributes = tuple(table.attributes[position] for position in kept)
-    return replace(table, attributes=attributes, values=table.values[:, kept])
-
-
 def number_in(label: str) -> float:
     """The number that a category spells, or NaN."""
     try:

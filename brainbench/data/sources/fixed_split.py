@@ -22,6 +22,10 @@ def with_test_file(train: Dataset, path: Path, request: DatasetRequest) -> Datas
     table = read_table(path, options)
     found = {each.name: (each, table.values[:, at]) for at, each in enumerate(table.attributes)}
     for attribute in (*train.attributes, train.target):
+        if table.sparse and attribute.name.startswith("feature"):
+            found.setdefault(
+                attribute.name, (Attribute(attribute.name), np.zeros(len(table.values)))
+            )
         if attribute.name not in found:
             raise InputError(
                 f"{path}: there is no column {attribute.name!r}, which {train.source} has. "

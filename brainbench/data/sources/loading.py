@@ -88,9 +88,7 @@ def _openml_table(
 ) -> Table:
     table = read_table(description.arff.path, replace(options, keep_strings=True))
     unused = set(description.unused) - {target, *options.keep}
-    table = columns.without(
-        table, {at for at, each in enumerate(table.attributes) if each.name in unused}
-    )
+    table = table.without({at for at, each in enumerate(table.attributes) if each.name in unused})
     return replace(table, where=f"openml:{description.id}")
 
 
@@ -125,9 +123,7 @@ def _adjusted(wish: Wish, dataset: Dataset) -> Dataset:
     if not (request.target or request.drop or request.role_columns):
         return dataset
     table = columns.table_of(dataset)
-    table = columns.without(
-        table, positions(request.drop, table.file_columns, dataset.name, "drop")
-    )
+    table = table.without(positions(request.drop, table.file_columns, dataset.name, "drop"))
     chosen = _chosen(wish, table, request.target or dataset.target.name)
     return replace(chosen, file_rows=dataset.file_rows)
 
