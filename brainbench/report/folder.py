@@ -1,6 +1,7 @@
 """Write a report's files."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from brainbench.errors import InputError
@@ -50,7 +51,7 @@ def write_report(
 
 
 def _files(comparison: Comparison, arff: bool, draw: Draw) -> Iterator[tuple[str, str | bytes]]:
-    wait_for_pictures = draw(comparison)
+    wait_for_pictures = cache(draw(comparison))
     if arff:
         yield "weka-results.arff", experimenter_arff(comparison.results)
     contents = gather(comparison)
@@ -61,6 +62,7 @@ def _files(comparison: Comparison, arff: bool, draw: Draw) -> Iterator[tuple[str
         yield f"tables/{table.name}.tex", latex.table_latex(table)
     yield "tables/cells.csv", spreadsheet.frame_csv(cells_frame(comparison))
     yield "stats.json", record.report_json(comparison)
+    yield "index.html", html.report_html(contents, wait_for_pictures)
     pictures = wait_for_pictures()
     for picture in pictures:
         yield f"figures/{picture.name}.svg", picture.svg
@@ -68,4 +70,3 @@ def _files(comparison: Comparison, arff: bool, draw: Draw) -> Iterator[tuple[str
     yield "methods.tex", latex.paragraph_latex(contents.methods) + "\n"
     yield "report.tex", latex.report_latex(contents, pictures)
     yield "report.md", markdown.report_markdown(contents, pictures, in_markdown)
-    yield "index.html", html.report_html(contents, pictures)

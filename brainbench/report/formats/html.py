@@ -1,6 +1,7 @@
 """One self-contained page with sortable tables."""
 
 from base64 import b64encode
+from collections.abc import Callable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -9,7 +10,7 @@ from brainbench.report.figures import Picture
 from brainbench.report.text import printable
 
 
-def report_html(contents: Contents, pictures: list[Picture]) -> str:
+def report_html(contents: Contents, pictures: Callable[[], list[Picture]]) -> str:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
