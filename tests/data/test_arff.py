@@ -35,7 +35,8 @@ def path(tmp_path_factory):
 def read(path, text, *, fast):
     path.write_text(text, "utf-8")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(arff, "_WORTH_ARROW", 0 if fast else 10**9)
+        if not fast:
+            patch.setattr(arff, "plain_rows", lambda *_: None)
         return read_table(path, ReadOptions(encoding="utf-8"))
 
 
@@ -57,7 +58,9 @@ def test_reads_what_liac_arff_writes(path, relation, sparse, fast):
 
 
 NUMBER_FIELDS = ["1", " 2.5", "-1e3 ", "?", " ?", "", "nan", "inf", "'3'", "1 2", "0x1", "%", "+4"]
+NUMBER_FIELDS += ["1_0", "1?", "-?", "<null>", "+nAn", "1e999", "1d2", "٣", "{0 1}"]
 WORD_FIELDS = ["a", " b", "'c d'", "c d", "?", "'?'", "", "a % x", "a,", "a,{1}", "a,{2}", "'a"]
+WORD_FIELDS += ["<null>", "+nAn", "a?", "a\x0b", "a}"]
 
 
 @pytest.mark.parametrize("number", NUMBER_FIELDS)
@@ -78,6 +81,17 @@ def test_lines_are_counted_across_pieces(path, monkeypatch):
     assert read(path, HEADER + rows, fast=True).values[:, 0].tolist() == list(range(200))
     with pytest.raises(InputError, match="line 405: 'z'"):
         read(path, f"{HEADER}{rows}1,z\n", fast=True)
+
+
+def test_a_wide_file_is_not_parsed_a_row_at_a_time(path, monkeypatch):
+    monkeypatch.setattr(container, "PIECE_BYTES", 50)
+    batches, plain_rows = [], arff.plain_rows
+    monkeypatch.setattr(arff, "plain_rows", lambda *each: batches.append(1) or plain_rows(*each))
+    header = "".join(f"@attribute a{at} numeric\n" for at in range(60))
+    rows = "".join(f"{at}," * 59 + "?\n" for at in range(100))
+    table = read(path, f"@relation r\n{header}@data\n{rows}", fast=True)
+    assert table.values[:, 58].tolist() == list(range(100))
+    assert len(batches) == 1
 
 
 def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch):

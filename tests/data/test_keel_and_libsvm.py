@@ -39,12 +39,10 @@ def test_keel_loads_as_its_twin():
     assert (dataset.target.name, dataset.notes) == ("Taste", ())
 
 
-@pytest.mark.parametrize("copies", [1, 8000])  # few rows and many are parsed differently
-def test_keels_lists_choose_the_columns(load, copies):
-    header, rows = KEEL.split("@data\n")
-    dataset = load(f"{header}@data\n{rows * copies}", leaks="keep")
+def test_keels_lists_choose_the_columns(load):
+    dataset = load(KEEL)
     assert dataset.target.name == "Ripe"
-    np.testing.assert_array_equal(dataset.X, [[2.5, 0], [np.nan, 1], [1.5, np.nan]] * copies)
+    np.testing.assert_array_equal(dataset.X, [[2.5, 0], [np.nan, 1], [1.5, np.nan]])
     assert "'Crate' is not among the @inputs" in dataset.notes[0]
 
 

@@ -26,7 +26,7 @@ from brainbench.data.readers.table import (
 )
 from brainbench.errors import InputError
 
-_WORTH_ARROW = 50_000  # characters; fewer are read before pyarrow is imported
+_FEWEST_LINES = 128  # of a batch, each of which costs a step for every column
 
 SparseRow = tuple[list[int], list[float]]
 
@@ -114,10 +114,9 @@ class _Parser:
 
     def rows(self, pieces: Iterator[str]) -> np.ndarray:
         values = np.empty((0, len(self.columns)))
-        for piece in pieces:
-            lines = piece.count("\n")
+        for piece, lines in _batches(pieces):
             refuse_too_many(len(values) + lines, len(self.columns), self.where)
-            part = plain_rows(piece, self.columns) if len(piece) > _WORTH_ARROW else None
+            part = plain_rows(piece, self.columns)
             if part is None:
                 part = self._careful_rows(piece)
             else:
@@ -179,6 +178,19 @@ class _Parser:
             indices.append(index)
         pairs = zip(indices, words[2:-1:2], strict=True)
         return indices, [self.columns[index].encode(word) for index, word in pairs]
+
+
+def _batches(pieces: Iterator[str]) -> Iterator[tuple[str, int]]:
+    """Text and its number of lines. A piece of a wide file holds too few to be worth a pass."""
+    held, lines = [], 0
+    for piece in pieces:
+        held.append(piece)
+        lines += piece.count("\n")
+        if lines >= _FEWEST_LINES:
+            yield "".join(held), lines
+            held, lines = [], 0
+    if held:
+        yield "".join(held), lines
 
 
 def _without_weight(words: list[str]) -> list[str]:

@@ -8,51 +8,37 @@ from brainbench.data.readers.arff_columns import Column
 from brainbench.data.readers.arff_syntax import ONE_WORD, LineError
 
 _COMMENT_LINE = re.compile(r"^%.*", re.MULTILINE)
-_MISSING = ["?", " ?", "<null>", " <null>"]
+# numpy knows no mark for a missing value but NaN. These spellings of it can be undone in a word.
+_AS_NAN = {"?": "+nAn", "<null>": "-nAn"}
+
+
+class _Codes(dict[str, float]):
+    """Each field's number. numpy calls no Python for a field that it has met before."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+
+    def __missing__(self, field: str) -> float:
+        written = field
+        for mark, spelling in _AS_NAN.items():
+            written = written.replace(spelling, mark)
+        if not (word := ONE_WORD.fullmatch(written)):
+            raise LineError
+        return self.setdefault(field, self._column.encode(word[1]))
 
 
 def plain_rows(text: str, columns: list[Column]) -> np.ndarray | None:
     """The rows, or None unless every field is one valid word."""
-    import pyarrow as pa
-    from pyarrow import csv
-
-    raw = (_COMMENT_LINE.sub("", text) if "%" in text else text).encode()
-    words = pa.dictionary(pa.int32(), pa.string())
-    types = {str(at): pa.float64() if each.is_numeric else words for at, each in enumerate(columns)}
+    text = _COMMENT_LINE.sub("", text) if "%" in text else text
+    if not text or text.isspace() or ("A" in text and "nAn" in text):
+        return None
+    for mark, spelling in _AS_NAN.items():
+        text = text.replace(mark, spelling) if mark[0] in text else text
+    words = {at: _Codes(each).__getitem__ for at, each in enumerate(columns) if not each.is_numeric}
     try:
-        parsed = csv.read_csv(
-            pa.BufferReader(raw),
-            csv.ReadOptions(use_threads=False, block_size=len(raw) + 1, column_names=list(types)),
-            csv.ParseOptions(quote_char=False),
-            csv.ConvertOptions(column_types=types, null_values=_MISSING, check_utf8=False),
-            memory_pool=pa.system_memory_pool(),
+        values = np.loadtxt(
+            text.split("\n"), delimiter=",", comments=None, converters=words, ndmin=2, encoding=None
         )
-    except pa.ArrowInvalid:
+    except ValueError:  # which also wraps a converter's error
         return None
-    batches = parsed.to_batches()
-    if len(batches) != 1:
-        return None
-    by_column = np.empty((len(columns), parsed.num_rows))
-    # Buffers are read directly, since pyarrow's own conversions import pandas.
-    for column, array, values in zip(columns, batches[0].columns, by_column, strict=True):
-        present, data = array.buffers()[:2]
-        if column.is_numeric:
-            values[:] = np.frombuffer(data, float, len(values))
-            if array.null_count:
-                bits = np.unpackbits(np.frombuffer(present, np.uint8), bitorder="little")
-                values[bits[: len(values)] == 0] = np.nan
-            if np.count_nonzero(np.isfinite(values)) + array.null_count != len(values):
-                return None
-        elif (codes := _codes(array.dictionary.to_pylist(), column)) is not None:
-            codes.take(np.frombuffer(data, np.int32, len(values)), out=values)
-        else:
-            return None
-    return by_column.T
-
-
-def _codes(fields: list[str], column: Column) -> np.ndarray | None:
-    words = [match[1] for field in fields if (match := ONE_WORD.fullmatch(field))]
-    try:
-        return column.encode_all(words) if len(words) == len(fields) else None
-    except LineError:
-        return None
+    return values if values.shape[1] == len(columns) and not np.isinf(values).any() else None
