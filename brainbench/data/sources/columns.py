@@ -1,6 +1,6 @@
 """Changing the columns of a table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,22 +14,6 @@ def table_of(dataset: Dataset) -> Table:
     values = np.column_stack([dataset.X, np.where(dataset.y < 0, np.nan, dataset.y)])
     names = tuple(attribute.name for attribute in attributes)
     return Table(attributes, values, where=dataset.name, file_columns=names)
-
-
-def without(table: Table, dropped: set[int]) -> Table:
-    if not dropped:
-        return table
-    kept = [position for position in range(len(table.attributes)) if position not in dropped]
-    attributes = tuple(table.attributes[position] for position in kept)
-    return replace(table, attributes=attributes, values=table.values[:, kept])
-
-
-def without_attributes(dataset: Dataset, names: Collection[str]) -> Dataset:
-    if not names:
-        return dataset
-    kept = [at for at, each in enumerate(dataset.attributes) if each.name not in names]
-    attributes = tuple(dataset.attributes[at] for at in kept)
-    return replace(dataset, attributes=attributes, X=dataset.X.take(kept, axis=1))
 
 
 def number_in(label: str) -> float:

@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from brainbench.data import leaks
 from brainbench.data.dataset import Dataset
 from brainbench.data.readers import ReadOptions, Table, read_table, to_dataset
 from brainbench.data.readers.table import positions
@@ -26,6 +27,7 @@ class Wish:
     request: DatasetRequest
     source: str
     test_file: Path | None
+    keep_all: bool  # leaks and free text stay, as they do in a published benchmark
     entry: Entry | None = None
 
 
@@ -86,9 +88,7 @@ def _openml_table(
 ) -> Table:
     table = read_table(description.arff.path, replace(options, keep_strings=True))
     unused = set(description.unused) - {target, *options.keep}
-    table = columns.without(
-        table, {at for at, each in enumerate(table.attributes) if each.name in unused}
-    )
+    table = table.without({at for at, each in enumerate(table.attributes) if each.name in unused})
     return replace(table, where=f"openml:{description.id}")
 
 
@@ -123,9 +123,7 @@ def _adjusted(wish: Wish, dataset: Dataset) -> Dataset:
     if not (request.target or request.drop or request.role_columns):
         return dataset
     table = columns.table_of(dataset)
-    table = columns.without(
-        table, positions(request.drop, table.file_columns, dataset.name, "drop")
-    )
+    table = table.without(positions(request.drop, table.file_columns, dataset.name, "drop"))
     chosen = _chosen(wish, table, request.target or dataset.target.name)
     return replace(chosen, file_rows=dataset.file_rows)
 
@@ -135,4 +133,5 @@ def _finish(wish: Wish, dataset: Dataset) -> Dataset:
         dataset = with_test_file(dataset, wish.test_file, wish.request)
     if entry := wish.entry:
         dataset = replace(dataset, notes=entry.notes + dataset.notes, same_as=entry.same_as)
-    return roles.assigned(rows.split(dataset, wish.request), wish.request)
+    dataset = roles.assigned(rows.split(dataset, wish.request), wish.request)
+    return leaks.checked(dataset, wish.request, keep_all=wish.keep_all)
