@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -136,3 +136,12 @@ class Dataset:
         import pandas as pd
 
         return pd.Series(pd.Categorical.from_codes(self.y, self.classes), name=self.target.name)
+
+
+def sorted_classes(classes: Sequence[str]) -> list[int]:
+    """The classes' positions, in scikit-learn's order: by name or, if all are numbers, by value."""
+    try:
+        keys: Sequence[float] | Sequence[str] = [float(name) for name in classes]
+    except ValueError:
+        keys = classes
+    return sorted(range(len(classes)), key=keys.__getitem__)

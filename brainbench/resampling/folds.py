@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 Place = tuple[int, int]  # a repeat and a fold, counted from 1
+Split = tuple[np.ndarray, np.ndarray]  # training and test rows
 
 
 class Folds(NamedTuple):
@@ -23,8 +24,7 @@ class Folds(NamedTuple):
     distinct: bool = True  # no fold trains on a row twice
 
 
-def make_folds(splits: Sequence[tuple[np.ndarray, np.ndarray]], seeds: np.ndarray) -> Folds:
-    """From each fold's training and test rows."""
+def make_folds(splits: Sequence[Split], seeds: np.ndarray) -> Folds:
     trains, tests = zip(*splits, strict=True)
     return Folds(*_joined(trains), *_joined(tests), seeds, all(map(is_distinct, trains)))
 
@@ -34,7 +34,7 @@ def _joined(parts: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def is_distinct(rows: np.ndarray) -> bool:
-    return bool(np.bincount(rows).max() == 1)
+    return bool(np.bincount(rows).max(initial=0) <= 1)
 
 
 def each_fold(folds: Folds) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
