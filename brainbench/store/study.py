@@ -1,12 +1,33 @@
 """A study as reports and checks see it: what was asked for, and what came of it."""
 
+import zlib
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
+
+from brainbench.errors import InputError
+from brainbench.metrics import STANDARD, Metric
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MissingPolicy = Literal["drop-datasets", "drop-models"]
+CELL = ["dataset", "model"]
+SWEEP = ["condition", "level"]
+PLACE = ["repeat", "fold"]
+SIZES = ["train_rows", "test_rows"]
+POOLED = "_pooled"  # after a metric's name: the column of its values from pooled counts
+TRAIN_SIZE = "train_size"  # the condition of learning curves; the others are kinds of noise
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """How a dataset was resampled."""
+
+    label: str  # with the dataset's digest, it says which cells had the same folds
+    description: str
+    repeats: int
+    folds: int
+    allows_t_test: bool
 
 
 @dataclass(frozen=True)
@@ -20,9 +41,17 @@ class DatasetRecord:
     missing_values: int
     target: str
     source: str
+    protocol: Protocol
     notes: tuple[str, ...] = ()
     same_as: str | None = None
-    fixed_split: bool = False  # if so, its cells have one fold: repeat 1, fold 1
+    positive: int | None = None  # among `classes`
+    kept: tuple[str, ...] = ()  # attributes that give the class away
+
+    def key_of(self, metric: Metric) -> str:
+        """What the metric's values on this dataset are stored under."""
+        if metric.own:  # it sees the classes' names, which a cell's key leaves out
+            return f"{metric.version} {self.positive} {zlib.crc32(ascii(self.classes).encode())}"
+        return f"{metric.name} {metric.version}" + f" {self.positive}" * metric.has_positive
 
 
 @dataclass(frozen=True)
@@ -50,6 +79,16 @@ class Gap:
 
 
 @dataclass(frozen=True)
+class CellWarning:
+    """Something that a model said while it ran, and that bears on its result."""
+
+    dataset: str
+    model: str
+    message: str
+    folds: int  # in which it was said
+
+
+@dataclass(frozen=True)
 class StatsOptions:
     control: str | None = None
     alpha: float = 0.05
@@ -61,16 +100,52 @@ class Study:
     """The last config that ran in a result folder, with its results."""
 
     name: str
-    repeats: int
-    folds: int
-    seed: int
     datasets: tuple[DatasetRecord, ...]  # those that could be had; `gaps` names the others
     models: tuple[ModelRecord, ...]
-    #: A row a fold: dataset, model, repeat, fold, each of `METRICS` (NaN where the fold leaves
-    #: it undefined), train_rows, test_rows. Cells in `gaps` may have some rows here.
+    #: A row a fold: CELL, PLACE, each metric (NaN where the fold leaves it undefined), SIZES and,
+    #: if any cell is pooled, the POOLED columns. Cells in `gaps` may have some rows here.
     scores: "pd.DataFrame"
-    #: The same columns for noisy test rows, with `noise` (its kind) and `level` after `model`.
-    noisy_scores: "pd.DataFrame"
+    #: The same under each condition, such as a level of noise, with SWEEP after CELL.
+    sweeps: "pd.DataFrame"
+    metrics: tuple[Metric, ...] = STANDARD
     gaps: tuple[Gap, ...] = ()
+    warnings: tuple[CellWarning, ...] = ()
     stats: StatsOptions = StatsOptions()
     versions: dict[str, str] = field(default_factory=dict)  # of brainbench and its libraries
+
+    @property
+    def means(self) -> "pd.DataFrame":
+        """A row for each finished cell, with its score by each metric, pooled where it must be."""
+        scores = with_pooled(self.scores).groupby(CELL, sort=False)
+        means = scores[[metric.name for metric in self.metrics]].mean()
+        return means[~means.index.isin([(gap.dataset, gap.model) for gap in self.gaps])]
+
+
+def with_pooled(scores: "pd.DataFrame") -> "pd.DataFrame":
+    """With pooled values in place of the folds' own. A cell's score is the mean of its rows."""
+    names = [column.removesuffix(POOLED) for column in scores if column.endswith(POOLED)]
+    return scores.assign(**{name: scores[name + POOLED].fillna(scores[name]) for name in names})
+
+
+# Columns of the results and tables of the report, which a metric of the same name would replace.
+_RESERVED = {*CELL, *SWEEP, *PLACE, *SIZES, TRAIN_SIZE, "pairing", "t_test", "mean_rank"} | {
+    "total_seconds",
+    "summary",
+    "versus",
+    "tests",
+    "missing",
+    "warnings",
+    "noise",
+    "curves",
+    "tuning",
+    "datasets",
+    "models",
+    "cells",
+}
+
+
+def check_metric_name(name: str) -> None:
+    """It names columns and files."""
+    is_word = name.isascii() and name.isidentifier() and not name.endswith((POOLED, "_sd"))
+    if not is_word or name in _RESERVED:
+        raise InputError(f"{name!r} cannot name a metric. Use a word such as error_rate.")
