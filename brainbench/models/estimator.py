@@ -17,6 +17,7 @@ from brainbench.metrics.predictions import Predictions
 from brainbench.models.built_in import BuiltIn
 from brainbench.models.encoding import encode_classes, encode_rows, find_kinds
 from brainbench.models.explanation import Block
+from brainbench.models.originals import Originals
 from brainbench.models.parameters import checked_parameters, parameters_of
 
 
@@ -104,6 +105,8 @@ class Classifier(ClassifierMixin, TableEstimator):
             raise InputError("no row has a class and a weight above zero to learn from.")
         target = Attribute("class", tuple(map(str, labels)))
         dataset = Dataset("", encoded, codes, attributes, target, weights=weights)
+        if Originals.current:
+            dataset, labels = Originals.current.restored(dataset, labels)
         return self._train(dataset, rows, labels)
 
     def fit_rows(self, dataset: Dataset, rows: np.ndarray, labels: np.ndarray) -> Self:
@@ -136,6 +139,8 @@ class Classifier(ClassifierMixin, TableEstimator):
 
     def _predictions(self, X: Any) -> Predictions:
         encoded = self._encode(X)
+        if Originals.current:
+            encoded = Originals.current.like_training(encoded, self.attributes_)
         return self.learner.predict(self.fitted_, encoded)
 
     def predict_proba(self, X: Any) -> np.ndarray:

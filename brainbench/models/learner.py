@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from brainbench.models.shared_work import saved_seconds
 from brainbench.resampling.folds import Folds, each_fold, is_distinct, make_folds
 
 Details = dict[str, Any]  # JSON. The key "warnings" lists sentences that bear on the result.
+View = Callable[[np.ndarray, int], np.ndarray]  # values to predict, from a fold's rows and number
 
 
 class Batch(NamedTuple):
@@ -60,31 +61,54 @@ class Learner(ABC):
         return {}
 
     def predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
-        """Fit and predict each fold. Times are as if no other model had met `dataset`."""
+        return self.predict_views(dataset, folds, ())[0]
+
+    def predict_views(self, dataset: Dataset, folds: Folds, views: Sequence[View]) -> list[Batch]:
+        """Fit each fold once, and predict each view of its test rows, or else the rows as they are.
+
+        Times are as if no other model had met `dataset`.
+        """
         with saved_seconds() as savings:
-            if folds.distinct and dataset.weights is None:
-                batch = self._predict_folds(dataset, folds)
+            if views or not folds.distinct or dataset.weights is not None:
+                batches = self._one_by_one(dataset, folds, views)
             else:
-                batch = Learner._predict_folds(self, dataset, folds)
-        batch.fit_seconds[:] += sum(savings.values()) / len(folds.seeds)
-        return batch
+                batches = [self._predict_folds(dataset, folds)]
+        spared = sum(savings.values()) / len(folds.seeds)
+        return [batch._replace(fit_seconds=batch.fit_seconds + spared) for batch in batches]
 
     def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
         """Models override this to share work between folds of distinct, unweighted rows."""
-        predictions, details = [], []
-        seconds = np.empty((2, len(folds.seeds)))
-        for index, (train, test, seed) in enumerate(each_fold(folds)):
+        return self._one_by_one(dataset, folds, ())[0]
+
+    def _one_by_one(self, dataset: Dataset, folds: Folds, views: Sequence[View]) -> list[Batch]:
+        views = views or [lambda rows, fold: dataset.X[rows]]
+        predictions: list[list[Predictions]] = [[] for _ in views]
+        seconds, details = np.empty((1 + len(views), len(folds.seeds))), []
+        for fold, (train, test, seed) in enumerate(each_fold(folds)):
             started = time.process_time()
             fitted = self.fit(dataset, train, seed)
-            trained = time.process_time()
-            predictions.append(self.predict(fitted, dataset.X[test]))
-            seconds[:, index] = trained - started, time.process_time() - trained
+            seconds[0, fold] = time.process_time() - started
+            for index, view in enumerate(views):
+                X, started = view(test, fold), time.process_time()
+                predictions[index].append(self.predict(fitted, X))
+                seconds[1 + index, fold] = time.process_time() - started
             details.append(self.details(fitted))
-        return Batch(concatenate(predictions), seconds[0], seconds[1], details)
+        return [
+            Batch(concatenate(parts), seconds[0], predict_seconds, details)
+            for parts, predict_seconds in zip(predictions, seconds[1:], strict=True)
+        ]
 
     @abstractmethod
     def identity(self, dataset: Dataset) -> Any:
         """As JSON, all that can move its numbers on `dataset`, and nothing else."""
+
+    def inputs(self) -> list[tuple[str, str]]:
+        """The files that it has read in this process, which no key could foresee, with hashes."""
+        return []
+
+    def has_inputs(self, inputs: list[tuple[str, str]]) -> bool:
+        """Whether those files are as they were."""
+        return not inputs
 
     def declines(self, dataset: Dataset) -> str | None:
         """Why it cannot take `dataset`, if the shape shows that."""

@@ -1,21 +1,19 @@
 """How to make a user's estimator, in a form that any worker can follow."""
 
 import inspect
-import json
 import sys
 import traceback
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sklearn.base import clone, is_regressor
-
 from brainbench.errors import InputError, suggest
-from brainbench.experiment.own_models.code import Snapshot
-from brainbench.models import BUILT_IN, model_class
+from brainbench.models import BUILT_IN
+from brainbench.models.external.code import Snapshot
 
 
 @dataclass(frozen=True)
@@ -26,17 +24,21 @@ class Recipe:
     name: str
     params: dict[str, Any]  # values may hold further recipes
 
-    def make(self) -> Any:
+    def find(self) -> Any:
         module = import_module(self.module)
         if not hasattr(module, self.name.partition(".")[0]):
             public = [name for name in dir(module) if not name.startswith("_")]
             raise InputError(f"it has nothing named {self.name!r}. {suggest(self.name, public)}")
-        maker = reduce(getattr, self.name.split("."), module)
-        params = _made(self.params)
+        return reduce(getattr, self.name.split("."), module)
+
+    def make(self) -> Any:
+        maker, params = self.find(), _made(self.params)
         if hasattr(maker, "fit") and not inspect.isclass(maker):
+            from sklearn.base import clone
+
             made = clone(maker, safe=False)
         else:
-            made = maker(**_take_arguments(maker, params))  # type: ignore[operator]
+            made = maker(**_take_arguments(maker, params))
         for name in params:
             if name not in (known := parameters(made)):
                 raise InputError(f"there is no parameter {name!r}. {suggest(name, known)}")
@@ -67,45 +69,36 @@ def _made(value: Any) -> Any:
     return [_made(each) for each in value] if isinstance(value, list) else value
 
 
-def _recipe(model: str, params: dict[str, Any], code: Snapshot, base: Path) -> Recipe:
+def read_recipe(model: str, params: dict[str, Any], code: Snapshot) -> Recipe:
+    """From a config's words. `code` takes in what they name."""
     if model in BUILT_IN:
-        built_in = model_class(model)
-        module, name = built_in.__module__, built_in.__name__
+        module, name = "brainbench.models", BUILT_IN[model].partition(":")[2]
     else:
         module, _, name = model.rpartition(":" if ":" in model else ".")
     if not module or model.endswith(".py"):
-        raise InputError("write a model of your own as package.module.Class or file.py:Class.")
+        raise InputError("write it as package.module.Name or file.py:Name.")
     if module.endswith(".py"):
-        path = (base / Path(module).expanduser()).resolve()
-        if not path.is_file():
-            raise InputError(f"there is no file {path}.")
-        module = code.add_file(path)
+        module = code.add_file(Path(module))
     else:
-        code.add_import(module.partition(".")[0], base.resolve())
-    return Recipe(module, name, {key: _nested(each, code, base) for key, each in params.items()})
+        code.add_import(module.partition(".")[0], code.base)
+    return Recipe(module, name, {key: _nested(each, code) for key, each in params.items()})
 
 
-def _nested(value: Any, code: Snapshot, base: Path) -> Any:
+def _nested(value: Any, code: Snapshot) -> Any:
     """A parameter's value, in which `{model: ..., params: ...}` stands for an object."""
     if isinstance(value, dict):
         if isinstance(value.get("model"), str) and set(value) <= {"model", "params"}:
-            return _recipe(value["model"], value.get("params") or {}, code, base)
-        return {key: _nested(each, code, base) for key, each in value.items()}
-    return [_nested(each, code, base) for each in value] if isinstance(value, list) else value
+            return read_recipe(value["model"], value.get("params") or {}, code)
+        return {key: _nested(each, code) for key, each in value.items()}
+    return [_nested(each, code) for each in value] if isinstance(value, list) else value
 
 
-def prepare(
-    model: str, params: dict[str, Any], base: Path
-) -> tuple[Recipe, Snapshot, dict[str, Any]]:
-    """Try a user's model out. Returns its recipe, its code and its resolved parameters."""
-    code, search_path = Snapshot(), list(sys.path)
+@contextmanager
+def blaming(code: Snapshot, problem: str) -> Iterator[None]:
+    """Whatever goes wrong in a user's code is bad input, named with its line."""
     try:
-        recipe = _recipe(model, params, code, base)
-        code.activate()
         with redirect_stdout(sys.stderr):
-            estimator = recipe.make()
-            defaults = parameters(estimator, deep=False)
-        code.add_from_search_path([entry for entry in sys.path if entry not in search_path])
+            yield
     except InputError:
         raise
     except (Exception, SystemExit) as error:
@@ -114,24 +107,5 @@ def prepare(
             f" at {f.filename}, line {f.lineno}" for f in frames if f.filename in code.sources
         ]
         raise InputError(
-            f"it cannot be loaded: {type(error).__name__}: {error}{''.join(places[-1:])}."
+            f"{problem}: {type(error).__name__}: {error}{''.join(places[-1:])}."
         ) from None
-    answers = hasattr(estimator, "predict") or hasattr(estimator, "predict_proba")
-    if not (hasattr(estimator, "fit") and answers) or _is_regressor(estimator):
-        raise InputError("it is not a classifier with fit and predict.")
-    plain = {name: value for name, value in defaults.items() if _is_plain(value)}
-    if not _is_plain(params):
-        raise InputError("its params may hold only numbers, text, lists and mappings.")
-    return recipe, code, json.loads(json.dumps(plain | params))
-
-
-def _is_regressor(estimator: Any) -> bool:
-    return hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator)
-
-
-def _is_plain(value: Any) -> bool:
-    try:
-        json.dumps(value)
-    except (TypeError, ValueError):
-        return False
-    return True

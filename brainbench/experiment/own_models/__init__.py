@@ -1,1 +1,0 @@
-"""Users' own models: any scikit-learn classifier, by import path or from a file."""
