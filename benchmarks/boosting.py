@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from brainbench.data.api import load_dataset
 from brainbench.data.dataset import Dataset
-from brainbench.experiment.folds import Resampling
-from brainbench.models import model_class
+from brainbench.models import learner_class
 from brainbench.models.learner import each_fold
+from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.stats.holm import holm
 
 OURS = "boosted_recall_network"
@@ -63,18 +63,18 @@ def against_baselines(arguments: argparse.Namespace, names: list[str]) -> None:
 
 def forest_figures(dataset: Dataset, n_folds: int) -> dict[tuple[str, str], float]:
     """Each model's accuracy and CPU seconds a fold. Encoding for the forests is off the clock."""
-    folds = Resampling(repeats=1).draw(dataset, [(1, fold + 1) for fold in range(n_folds)])
+    folds = CrossValidation(repeats=1).draw(dataset, [(1, fold + 1) for fold in range(n_folds)])
     frame = dataset.frame().dropna(axis=1, how="all")
     # The random forest takes missing values but no categories; boosting takes up to 255 of them.
     wide = [name for name in frame.select_dtypes("category") if frame[name].nunique() > 255]
     tables = pd.get_dummies(frame, dtype=float), pd.get_dummies(frame, columns=wide, dtype=float)
-    inputs, ours = dict(zip(FORESTS, tables, strict=True)), model_class(OURS)()
+    inputs, ours = dict(zip(FORESTS, tables, strict=True)), learner_class(OURS)()
     figures = {}
     for name in (OURS, *FORESTS):
         accuracies, started = [], time.process_time()
         for train, test, seed in each_fold(folds):
             if name == OURS:
-                chosen = ours.answer(ours.learn(dataset, train, seed), dataset.X[test]).argmax(1)
+                chosen = ours.predict(ours.fit(dataset, train, seed), dataset.X[test]).decided()
             else:
                 X, forest = inputs[name], FORESTS[name](random_state=seed)
                 chosen = forest.fit(X.iloc[train], dataset.y[train]).predict(X.iloc[test])

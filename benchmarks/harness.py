@@ -12,10 +12,10 @@ import numpy as np
 
 from brainbench.data.api import load_dataset
 from brainbench.data.dataset import Dataset
-from brainbench.experiment.folds import Resampling
 from brainbench.metrics import SCORES
-from brainbench.metrics.scoring import score_folds
 from brainbench.models.learner import Learner
+from brainbench.resampling.cross_validation import CrossValidation
+from tests.scoring import fold_scores
 
 TIMING_SUITE = (
     *("iris", "sonar", "crx", "diabetes", "vehicle", "hiv746Data"),
@@ -50,9 +50,9 @@ def chosen_datasets(arguments: argparse.Namespace) -> Iterator[tuple[Path, Datas
 
 def evaluate(model: Learner, dataset: Dataset, repeats: int) -> np.ndarray:
     """Weka's six metrics of each fold."""
-    folds = Resampling(repeats=repeats).draw(dataset, seed=model.given_seed())
-    probabilities = model.predict_folds(dataset, folds).predictions.probabilities
-    return score_folds(probabilities, dataset.y, folds).scores[:, : len(WEKA_METRICS)]
+    folds = CrossValidation(repeats=repeats).draw(dataset, seed=model.given_seed())
+    predictions = model.predict_folds(dataset, folds).predictions
+    return fold_scores(predictions, dataset, folds)[:, : len(WEKA_METRICS)]
 
 
 def timed(model: Learner, dataset: Dataset, repeats: int) -> tuple[np.ndarray, float]:

@@ -1,7 +1,7 @@
 """`implicit_memory` beside `mlp`: the ratio of their CPU times."""
 
 from benchmarks import harness
-from brainbench.models import model_class
+from brainbench.models import learner_class
 
 LINE = "{:<28} {:>10} {:>10} {:>7}"
 
@@ -14,7 +14,7 @@ def main() -> None:
     print(LINE.format("dataset", "mlp s", "ours s", "ratio"))
     for _, dataset in harness.chosen_datasets(arguments):
         peer, ours = (
-            harness.timed(model_class(name)(), dataset, arguments.repeats)[1]
+            harness.timed(learner_class(name)(), dataset, arguments.repeats)[1]
             for name in ("mlp", "implicit_memory")
         )
         ratios[dataset.name] = peer / ours

@@ -34,9 +34,9 @@ def main() -> None:
     print(LINE.format("dataset", "model", "attributes", "mlp %", "its %", "mlp s", "its s"))
     for _, dataset in harness.chosen_datasets(arguments):
         attributes = len(dataset.attributes)
-        mlp_scores, mlp_seconds = harness.timed(MLP(), dataset, arguments.repeats)
+        mlp_scores, mlp_seconds = harness.timed(MLP().learner, dataset, arguments.repeats)
         for name in arguments.model:
-            scores, seconds = harness.timed(VARIANTS[name], dataset, arguments.repeats)
+            scores, seconds = harness.timed(VARIANTS[name].learner, dataset, arguments.repeats)
             base, accuracy = mlp_scores[:, 0].mean(), scores[:, 0].mean()
             figures = f"{base:.2f}", f"{accuracy:.2f}", f"{mlp_seconds:.3f}", f"{seconds:.3f}"
             print(LINE.format(dataset.name, name, attributes, *figures), flush=True)

@@ -16,11 +16,12 @@ import pandas as pd
 
 from benchmarks.commands import run_command, wall_seconds
 from brainbench.data.dataset import Attribute, Dataset
-from brainbench.experiment.folds import Resampling
+from brainbench.experiment.conditions import UNCHANGED
 from brainbench.experiment.task import Task, evaluate
 from brainbench.files import shipped_folder
-from brainbench.metrics import SCORES
-from brainbench.models import model_class
+from brainbench.metrics import SCORES, STANDARD
+from brainbench.models import learner_class
+from brainbench.resampling.cross_validation import CrossValidation
 
 SHIPPED = str(shipped_folder() / "datasets" / "*.arff")
 KILLS = 20
@@ -29,11 +30,11 @@ CROSS_VALIDATE = """
 import glob, sys, brainbench
 from sklearn.model_selection import cross_validate
 from sklearn.tree import DecisionTreeClassifier
-from brainbench.experiment.folds import Resampling
-from brainbench.models.learner import each_fold
+from brainbench.resampling.cross_validation import CrossValidation
+from brainbench.resampling.folds import each_fold
 for path in glob.glob(sys.argv[1]):
     data = brainbench.load_dataset(path)
-    splits = [(train, test) for train, test, _ in each_fold(Resampling().draw(data))]
+    splits = [(train, test) for train, test, _ in each_fold(CrossValidation().draw(data))]
     cross_validate(DecisionTreeClassifier(), data.X, data.y, cv=splits, n_jobs=2)
 """
 READ_ALL = "import glob, sys, brainbench; [*map(brainbench.load_dataset, glob.glob(sys.argv[1]))]"
@@ -99,7 +100,10 @@ def _large_task(model: str, rows: int) -> tuple[float, float]:
     X[:, 30:] = np.digitize(X[:, 30:], [-1, 0, 1])
     attributes = tuple(Attribute(f"x{n}", tuple("abcd") if n >= 30 else None) for n in range(40))
     y, target = np.digitize(signal, [-1, 1]).astype(np.int32), Attribute("class", tuple("abc"))
-    task = Task(model, model_class(model)(), Resampling(), [(1, 1), (1, 2)])
+    metrics = {metric.name: metric for metric in STANDARD if metric.is_stored}
+    task = Task(
+        model, learner_class(model)(), CrossValidation(), [(1, 1), (1, 2)], {"": UNCHANGED}, metrics
+    )
     evaluate(task, Dataset("", X[:100], y[:100], attributes, target))
     started = time.process_time()
     evaluate(task, Dataset("", X, y, attributes, target))

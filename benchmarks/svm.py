@@ -15,13 +15,13 @@ from sklearn.svm import SVC
 
 from benchmarks import harness
 from brainbench.data.dataset import Dataset
-from brainbench.experiment.folds import Place, Resampling
 from brainbench.models import model_class
 from brainbench.models.filters.indicators import expand
 from brainbench.models.support_vectors import machines
 from brainbench.models.support_vectors.kernels import KINDS
 from brainbench.models.support_vectors.learner import SupportVectorLearner
-from brainbench.resampling.folds import each_fold
+from brainbench.resampling.cross_validation import CrossValidation
+from brainbench.resampling.folds import Place, each_fold
 
 LINE = "{:<40} {:<5} {:>13} {:>9} {:>9} {:>7} {:>8}  {}"
 
@@ -40,7 +40,7 @@ def run_peer(
     expanded = expand(dataset.X, dataset.levels)
     same = compared = folds = 0
     seconds = 0.0
-    for train, test, seed in each_fold(Resampling().draw(dataset, places)):
+    for train, test, seed in each_fold(CrossValidation().draw(dataset, places)):
         if seconds >= cap:
             break
         fitted = model.fit(dataset, train, seed)
@@ -83,7 +83,7 @@ def main() -> None:
         for _, dataset in harness.chosen_datasets(arguments):
             _, seconds = harness.timed(model, dataset, arguments.repeats)
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-            places = Resampling(arguments.repeats).places(dataset)
+            places = CrossValidation(arguments.repeats).places()
             run = run_peer(model, dataset, places, arguments.cap)
             peer_seconds = run.seconds * len(places) / run.folds if run.folds else np.nan
             ratios[dataset.name] = ratio = peer_seconds / seconds

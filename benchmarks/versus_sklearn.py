@@ -22,9 +22,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import harness
 from brainbench.data.dataset import Dataset
-from brainbench.experiment.folds import Resampling
-from brainbench.models import model_class
+from brainbench.models import estimator_class
 from brainbench.models.learner import each_fold
+from brainbench.resampling.cross_validation import CrossValidation
 
 PEERS = {
     "j48": DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0),
@@ -44,7 +44,7 @@ def cross_validated(
     estimator: BaseEstimator, X: object, dataset: Dataset, repeats: int, cap: float
 ) -> tuple[float, bool]:
     """The CPU time of all the folds, and whether it was scaled up from fewer."""
-    splits = [fold[:2] for fold in each_fold(Resampling(repeats=repeats).draw(dataset))]
+    splits = [fold[:2] for fold in each_fold(CrossValidation(repeats=repeats).draw(dataset))]
 
     def seconds(count: int) -> float:
         started = time.process_time()
@@ -74,9 +74,9 @@ def main() -> None:
     for _, dataset in harness.chosen_datasets(arguments):
         numbers = all_numbers(dataset)
         for name in arguments.model:
-            model = model_class(name)()
+            model = estimator_class(name)()
             theirs, scaled = cross_validated(PEERS[name], numbers, dataset, *limits)
-            runner = harness.timed(model, dataset, arguments.repeats)[1]
+            runner = harness.timed(model.learner, dataset, arguments.repeats)[1]
             X = dataset.frame() if dataset.levels.any() else dataset.X
             fit, also_scaled = cross_validated(model, X, dataset, *limits)
             by_runner[name][dataset.name] = theirs / runner

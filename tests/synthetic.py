@@ -1,8 +1,10 @@
 """Seeded datasets for tests."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from brainbench.data.dataset import Attribute, Dataset
+from brainbench.data.dataset import Attribute, Dataset, Role
 
 
 def make_dataset(rows=120, numeric=3, nominal=2, classes=3, missing=0.1, seed=0, name="made"):
@@ -23,3 +25,10 @@ def make_dataset(rows=120, numeric=3, nominal=2, classes=3, missing=0.1, seed=0,
     X[rng.random(X.shape) < missing] = np.nan
     labels = tuple(f"class{index}" for index in range(classes, -1, -1))
     return Dataset(name, X, y, tuple(attributes), Attribute("class", labels))
+
+
+def with_roles(dataset, **roles):
+    """Give it a `group`, a `time` or both, from a value for each row."""
+    return replace(
+        dataset, **{key: Role(key, np.array(each, float)) for key, each in roles.items()}
+    )

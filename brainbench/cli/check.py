@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 
 from brainbench.errors import InputError, suggest
-from brainbench.store.study import family_name
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -75,6 +74,8 @@ def _only_result_folder(path: Path) -> Path:
 
 def _parse_tolerances(given: Iterable[str], models: set[str]) -> dict[str, float]:
     """Points by model, with the empty name for all the others."""
+    from brainbench.store.study import family_name
+
     names = sorted(models | set(map(family_name, models)))
     tolerances = {}
     for text in given:

@@ -12,7 +12,7 @@ from brainbench.files import file_name
 
 if TYPE_CHECKING:
     from brainbench.data.dataset import Dataset
-    from brainbench.models.base import Classifier
+    from brainbench.models.estimator import Classifier
     from brainbench.models.explanation import Block
 
 _SEED = 1  # so that the same command gives the same explanation
@@ -30,6 +30,7 @@ _CLASSES_SHOWN = 10
 )
 @click.option("--target", metavar="COLUMN", help="The class column.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="A column to leave out. Repeatable.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="One that looks like a leak, to use.")
 @click.option(
     "--param",
     "params",
@@ -66,29 +67,32 @@ def command(
     from brainbench.report.text import printable
 
     model = _make_model(name, params)
-    request = DatasetRequest(data, target=loading["target"], drop=loading["drop"])
+    request = DatasetRequest(
+        data, target=loading["target"], drop=loading["drop"], keep=loading["keep"]
+    )
     options = SourceOptions(data_dir=loading["data_dir"], source=loading["source"] or "openml")
     dataset = load_one(request, options)
     for note in dataset.notes:
         click.echo(printable(note), err=True)
-    trained = _train(model, dataset, row)
+    held_out = _position(dataset, row) if row else None
+    trained = _train(model, dataset, held_out)
     stem = file_name(f"{name}-{dataset.name}") + (f"-row{row}" if row else "")
     renderer = Renderer(shutil.get_terminal_size().columns, full, out / stem)
     heading = f"What {name} learned from {trained:,} rows of {dataset.name}"
     click.echo(renderer.section(heading, model.explain()))
-    if row:
+    if held_out is not None:
         heading = f"Row {row}, which was held out of training"
-        click.echo("\n" + renderer.section(heading, _decision(model, dataset, row - 1)))
+        click.echo("\n" + renderer.section(heading, _decision(model, dataset, held_out)))
 
 
 def _make_model(name: str, params: tuple[str, ...]) -> "Classifier":
     from brainbench.experiment.yaml_file import read_value
-    from brainbench.models import BUILT_IN, model_class
+    from brainbench.models import BUILT_IN, estimator_class, learner_class
     from brainbench.models.parameters import checked_parameters, parameters_of
 
     if name not in BUILT_IN:
         raise InputError(f"no built-in model is {name!r}. {suggest(name, BUILT_IN)}")
-    kind = model_class(name)
+    kind = learner_class(name)
     given: dict[str, Any] = {"random_state": _SEED} if _is_unseeded(parameters_of(kind)) else {}
     for param in params:
         key, equals, value = param.partition("=")
@@ -99,7 +103,7 @@ def _make_model(name: str, params: tuple[str, ...]) -> "Classifier":
         except InputError as error:
             raise InputError(f"--param {param!r}: {error}") from None
     try:
-        return kind(**checked_parameters(kind, given))
+        return estimator_class(name)(**checked_parameters(kind, given))
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
@@ -110,15 +114,23 @@ def _is_unseeded(parameters: dict[str, Any]) -> bool:
 
 def _train(model: "Classifier", dataset: "Dataset", held_out: int | None) -> int:
     """Fit on the rows that have a class, less the one held out. Returns how many they are."""
+    import numpy as np
+
     chosen = dataset.y >= 0
-    if held_out:
-        if held_out > len(chosen):
-            raise InputError(f"--row is {held_out}, but {dataset.name} has {len(chosen)} rows.")
-        chosen[held_out - 1] = False
+    if held_out is not None:
+        chosen[held_out] = False
     if not chosen.any():
         raise InputError(f"{dataset.name} has no other row with a class to learn from.")
-    model.fit(dataset.frame(dataset.X[chosen]), dataset.labels()[chosen])
+    model.fit_rows(dataset, np.flatnonzero(chosen).astype(np.int32), np.array(dataset.classes))
     return int(chosen.sum())
+
+
+def _position(dataset: "Dataset", row: int) -> int:
+    """Where a row of the file stands in the dataset."""
+    (found,) = (dataset.row_numbers == row).nonzero()
+    if not len(found):
+        raise InputError(f"--row is {row}, but {dataset.name} has {len(dataset.y)} rows.")
+    return int(found[0])
 
 
 def _decision(model: "Classifier", dataset: "Dataset", index: int) -> list["Block"]:
@@ -131,9 +143,11 @@ def _decision(model: "Classifier", dataset: "Dataset", index: int) -> list["Bloc
     if not chances.any():
         return [*model.explain(row), f"The model leaves the row unclassified. {truth}"]
     ranked = (-chances).argsort(kind="stable")[:_CLASSES_SHOWN]
-    likeliest = [(dataset.classes[each], float(chances[each])) for each in ranked if chances[each]]
+    likeliest = [
+        (str(model.classes_[each]), float(chances[each])) for each in ranked if chances[each]
+    ]
     return [
         *model.explain(row),
         Table("Likeliest classes", ("class", "probability"), likeliest),
-        f"The model says {likeliest[0][0]}. {truth}",
+        f"The model says {model.predict(row)[0]}. {truth}",
     ]

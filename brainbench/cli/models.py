@@ -8,7 +8,7 @@ import textwrap
 import click
 
 from brainbench.errors import InputError, suggest
-from brainbench.models import BUILT_IN, model_class
+from brainbench.models import BUILT_IN, learner_class
 
 
 @click.command("models")
@@ -21,7 +21,7 @@ def command(names: tuple[str, ...]) -> None:
         if name not in BUILT_IN:
             raise InputError(f"there is no model {name!r}. {suggest(name, BUILT_IN)}")
     for name in names or BUILT_IN:
-        model = model_class(name)
+        model = learner_class(name)
         summary = (inspect.getdoc(model) or "").partition("\n")[0]
         click.echo(_wrapped(f"{click.style(name, bold=True)}: {summary}", ""))
         for key, parameter in parameters_of(model).items():

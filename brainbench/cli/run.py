@@ -2,20 +2,26 @@
 
 import signal
 import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from brainbench.cli.options import data_dir_option, source_option
+from brainbench.cli.progress import TerminalObserver
 from brainbench.errors import InputError
 from brainbench.experiment.imports import import_quickly
+from brainbench.experiment.observer import Observer
+from brainbench.experiment.workers import start_workers
 from brainbench.models import BUILT_IN
 
 if TYPE_CHECKING:
     from brainbench.experiment.config import Config
 
 _ONLINE = ("openml:", "openml-suite:", "uci263:")
+_SETTINGS = "repeats", "folds", "split", "seed", "time_limit", "leaks"
+_COLUMNS = "target", "drop", "keep", "group", "time", "positive"
 
 
 def _is_model(word: str) -> bool:
@@ -42,6 +48,17 @@ class _RunCommand(click.Command):
 @click.option("--target", metavar="COLUMN", help="The class column of DATA.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Of DATA, to leave out. Repeatable.")
 @click.option(
+    "--keep", multiple=True, metavar="COLUMN", help="Of DATA, though it looks like a leak."
+)
+@click.option("--group", metavar="COLUMN", help="Of DATA: rows that share it stay in one fold.")
+@click.option("--time", metavar="COLUMN", help="Of DATA: train on the past, test on what follows.")
+@click.option("--positive", metavar="CLASS", help="Of DATA.  [default: the rarer of two]")
+@click.option(
+    "--leaks",
+    type=click.Choice(["refuse", "keep"]),
+    help="What to do if a column gives the class away.  [default: refuse]",
+)
+@click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     help="Result folder.  [default: results/<config name>]",
@@ -51,7 +68,8 @@ class _RunCommand(click.Command):
 @data_dir_option
 @source_option
 @click.option("--repeats", type=int, help="In place of the config's.  [default: 10]")
-@click.option("--folds", type=int, help="In place of the config's.  [default: 10]")
+@click.option("--folds", metavar="N|loo", help="In place of the config's.  [default: 10]")
+@click.option("--split", type=float, metavar="PERCENT", help="Train on this share, without folds.")
 @click.option("--seed", type=int, help="In place of the config's.  [default: 1]")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Of work on one cell.")
 @click.option("--save-predictions", is_flag=True, help="Keep each test row's probabilities.")
@@ -70,21 +88,27 @@ def command(
     CONFIG is a YAML file or a shipped config: quick, uci263, cc18, mnist500.
     Without one, give data files and --model.
     """
-    import_quickly("brainbench.experiment.api")
-    from brainbench.cli import run_output
-    from brainbench.cli.progress import TerminalObserver
-    from brainbench.experiment import api
-
-    settings = {key: options.pop(key) for key in ("repeats", "folds", "seed", "time_limit")}
-    columns = {key: options.pop(key) for key in ("target", "drop")}
-    config = _config(inputs, models, columns).with_settings(settings)
-    if dry_run:
-        run_output.print_rehearsal(*api.rehearse(config, out, **options))
-        return
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with TerminalObserver() as observer:
-        study = api.run(config, out, jobs=jobs, scheduler=scheduler, observer=observer, **options)
-    run_output.print_study(study, api.result_folder(config, out))
+    with ExitStack() as stack:
+        progress = TerminalObserver()
+        if not dry_run:  # first, so that they start up while this process does
+            workers = stack.enter_context(closing(start_workers(jobs, scheduler, progress.note)))
+        import_quickly("brainbench.experiment.api")
+        from brainbench.cli import run_output
+        from brainbench.experiment import api
+
+        settings = {key: options.pop(key) for key in _SETTINGS}
+        columns = {key: options.pop(key) for key in _COLUMNS}
+        config = _config(inputs, models, columns).with_settings(settings)
+        folder = api.result_folder(config, out)
+        if dry_run:
+            plan = api.prepare(config, observer=Observer(), fetch=False, **options)
+            run_output.print_dry_run(plan, api.dry_run(plan, folder))
+            return
+        stack.enter_context(progress)
+        plan = api.prepare(config, observer=progress, **options)
+        study = api.carry_out(plan, folder, workers, progress)
+    run_output.print_study(study, folder)
     if any(gap.kind != "skipped" for gap in study.gaps):
         sys.exit(1)
 

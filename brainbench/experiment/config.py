@@ -12,16 +12,19 @@ from pydantic import (
     PositiveFloat,
     PrivateAttr,
     StringConstraints,
+    TypeAdapter,
     ValidationError,
     model_validator,
 )
 
 from brainbench.data.request import DatasetRequest, SourceOptions
 from brainbench.errors import InputError, suggest
-from brainbench.experiment.noise import NoiseSweep
+from brainbench.experiment.conditions import Condition
+from brainbench.experiment.conditions.noise import NoiseSweep
+from brainbench.experiment.conditions.train_size import TrainSize
 from brainbench.experiment.yaml_file import Key, YamlFile
 from brainbench.files import shipped_folder
-from brainbench.store.study import MissingPolicy
+from brainbench.store.study import TRAIN_SIZE, MissingPolicy
 
 MOST_FOLDS_IN_A_CELL = 100_000
 
@@ -47,8 +50,10 @@ def _dataset_entry(value: Any) -> Any:
         return {"path": f"{scheme}:{name}"}
     entry = {key: each for key, each in value.items() if each is not None}
     for key, each in entry.items():
-        if key == "drop" or (key == "nominal" and each != "all"):
+        if key in ("drop", "keep") or (key == "nominal" and each != "all"):
             entry[key] = _listed(each)
+        elif key == "positive" and isinstance(each, bool):
+            entry[key] = str(each).lower()
         elif isinstance(each, Path):
             entry[key] = str(each)
         elif key == "name" and isinstance(each, str):
@@ -56,13 +61,23 @@ def _dataset_entry(value: Any) -> Any:
     return entry
 
 
-def _model_entry(value: Any) -> Any:
-    return {"model": value} if isinstance(value, str) else value
+def _named(key: str) -> BeforeValidator:
+    """A bare name may stand for an entry that has only `key`."""
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+
+
+def _folds(value: Any) -> Any:
+    """A number, or the name of a scheme."""
+    if isinstance(value, str) and not value.strip().isdigit():
+        return value.strip()
+    return _FOLD_COUNT.validate_python(value)
 
 
 Listed = BeforeValidator(_listed)
 Whole = Annotated[int, BeforeValidator(_refuse_yes_and_no)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Percent = Annotated[float, BeforeValidator(_refuse_yes_and_no), Field(gt=0, le=100)]
+_FOLD_COUNT: TypeAdapter[int] = TypeAdapter(Annotated[Whole, Field(ge=2)])
 
 
 class _Section(BaseModel):
@@ -85,6 +100,15 @@ class ModelEntry(_Section):
     input: Literal["encoded", "scaled", "dataframe"] | None = None  # for a user's own model
 
 
+class MetricEntry(_Section):
+    metric: Name
+    # The rest is for a user's own function.
+    name: Name | None = None
+    better: Literal["higher", "lower"] | None = None
+    needs: Literal["decisions", "ranking", "probabilities"] | None = None
+    params: dict[str, Any] = {}
+
+
 class SkipEntry(_Section):
     model: Name
     datasets: Annotated[list[Name], Listed]
@@ -103,13 +127,15 @@ class Config(_Section):
         Field(min_length=1),
         Listed,
     ]
-    models: Annotated[
-        list[Annotated[ModelEntry, BeforeValidator(_model_entry)]], Field(min_length=1), Listed
-    ]
+    models: Annotated[list[Annotated[ModelEntry, _named("model")]], Field(min_length=1), Listed]
     repeats: Annotated[Whole, Field(ge=1)] = 10
-    folds: Annotated[Whole, Field(ge=2)] = 10
+    folds: Annotated[int | str, BeforeValidator(_folds)] = 10
+    split: Annotated[Percent, Field(ge=1, lt=100)] | None = None
     seed: Annotated[Whole, Field(ge=0, lt=2**31)] = 1
     source: Literal["openml", "pinned"] = "openml"
+    leaks: Literal["refuse", "keep"] = "refuse"
+    metrics: Annotated[list[Annotated[MetricEntry, _named("metric")]], Listed] = []
+    train_sizes: Annotated[list[Annotated[Percent, Field(ge=0.01)]], Listed] = []
     time_limit: Annotated[PositiveFloat, BeforeValidator(_refuse_yes_and_no)] | None = None
     noise: Annotated[list[NoiseSweep], Listed] = []
     skip: Annotated[list[SkipEntry], Listed] = []
@@ -126,13 +152,22 @@ class Config(_Section):
         """The folder from which the config's relative paths start."""
         return self._file.path.parent if self._file else Path()
 
+    @property
+    def conditions(self) -> list[Condition]:
+        sizes = (TrainSize(TRAIN_SIZE, size) for size in sorted({*self.train_sizes} - {100}))
+        return [*(each for sweep in self.noise for each in sweep.conditions()), *sizes]
+
     def source_options(self, data_dir: Path | None, source: Any = None) -> SourceOptions:
-        return SourceOptions(self.base, data_dir, source or self.source)
+        return SourceOptions(self.base, data_dir, source or self.source, self.leaks)
 
     def with_settings(self, settings: dict[str, Any]) -> "Config":
         """This config with other values for some keys. None leaves a key as it is."""
         changes = {key: value for key, value in settings.items() if value is not None}
-        changed = make_config(dict(self) | changes)
+        given = {key: getattr(self, key) for key in self.model_fields_set}
+        for key, rival in (("folds", "split"), ("split", "folds")):
+            if key in changes:
+                given.pop(rival, None)
+        changed = make_config(given | changes)
         changed._file = self._file
         return changed
 
@@ -162,7 +197,12 @@ def make_config(content: Any, file: YamlFile | None = None) -> Config:
     except ValidationError as error:
         raise _error(file, *_first_problem(error)) from None
     config._file = file
-    if config.repeats * config.folds > MOST_FOLDS_IN_A_CELL:
+    if {"folds", "split"} <= config.model_fields_set:
+        raise config.error(("split",), "this stands in place of folds. Give one of them.")
+    if (
+        config.repeats * (config.folds if isinstance(config.folds, int) else 1)
+        > MOST_FOLDS_IN_A_CELL
+    ):
         raise config.error(("repeats",), f"repeats × folds is limited to {MOST_FOLDS_IN_A_CELL:,}.")
     kinds = [sweep.kind for sweep in config.noise]
     if len(set(kinds)) < len(kinds):
@@ -181,6 +221,7 @@ _KEYS_OF_SECTION = {
     None: list(Config.model_fields),
     "datasets": [field.name for field in dataclasses.fields(DatasetRequest)],
     "models": list(ModelEntry.model_fields),
+    "metrics": list(MetricEntry.model_fields),
     "noise": list(NoiseSweep.model_fields),
     "skip": list(SkipEntry.model_fields),
     "stats": list(StatsSection.model_fields),

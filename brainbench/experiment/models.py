@@ -1,7 +1,6 @@
-"""From a config's `models` to the learners that run, each with a name and an identity."""
+"""From a config's `models` to the learners that run, each with a name."""
 
 import itertools
-import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +9,7 @@ from typing import Any
 
 from brainbench.errors import InputError, suggest
 from brainbench.experiment.config import Config, ModelEntry
-from brainbench.experiment.own_models.adapter import OwnModel
-from brainbench.experiment.own_models.recipe import prepare
-from brainbench.models import BUILT_IN, model_class
+from brainbench.models import BUILT_IN, learner_class
 from brainbench.models.learner import Learner
 from brainbench.models.parameters import checked_parameters
 from brainbench.store.study import ModelRecord
@@ -25,7 +22,6 @@ class Model:
     record: ModelRecord
     learner: Learner
     family: str  # the name of its config entry, which a grid's models share
-    identity: Any  # all that decides its results, as JSON; never its name
 
 
 def resolve_models(config: Config) -> list[Model]:
@@ -50,27 +46,23 @@ def _expand(entry: ModelEntry, base: Path) -> Iterator[Model]:
         point = dict(zip(entry.grid, values, strict=True))
         settings = ",".join(f"{key}={value}" for key, value in point.items())
         name = f"{family}({settings})" if point else family
-        make = _own if "." in entry.model or ":" in entry.model else _built_in
-        learner, params, version, identity = make(entry, entry.params | point, base)
-        record = ModelRecord(name, entry.model, params, version)
-        yield Model(record, learner, family, [identity, params, version])
+        learner, params, version = _build(entry, entry.params | point, base)
+        yield Model(ModelRecord(name, entry.model, params, version), learner, family)
 
 
-_Made = tuple[Learner, dict[str, Any], str, Any]
+def _build(
+    entry: ModelEntry, params: dict[str, Any], base: Path
+) -> tuple[Learner, dict[str, Any], str]:
+    """The learner, its resolved parameters and its version."""
+    if "." in entry.model or ":" in entry.model:
+        from brainbench.models.external.learner import ExternalLearner
 
-
-def _built_in(entry: ModelEntry, params: dict[str, Any], base: Path) -> _Made:
+        external = ExternalLearner.load(entry.model, params, entry.input, base)
+        return external, external.params, external.code.version
     if entry.model not in BUILT_IN:
         raise InputError(f"there is no such model. {suggest(entry.model, BUILT_IN)}")
     if entry.input:
         raise InputError("'input' is for models of your own. Built-in ones take the data as it is.")
-    built_in = model_class(entry.model)
-    learner = built_in(**checked_parameters(built_in, params))
-    resolved = checked_parameters(built_in, learner.get_params(deep=False))
-    return learner, json.loads(json.dumps(resolved)), str(built_in.version), entry.model
-
-
-def _own(entry: ModelEntry, params: dict[str, Any], base: Path) -> _Made:
-    recipe, code, resolved = prepare(entry.model, params, base)
-    learner = OwnModel(recipe, code, entry.input or "encoded")
-    return learner, resolved, code.version, [recipe.module, recipe.name, learner.input]
+    kind = learner_class(entry.model)
+    learner = kind(**checked_parameters(kind, params))
+    return learner, learner.params, str(learner.version)

@@ -1,7 +1,10 @@
 """How a run tells of its progress. The runner itself never prints."""
 
-from brainbench.experiment.plan import Plan
-from brainbench.experiment.schedule import Work
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from brainbench.experiment.outstanding import Work
+    from brainbench.experiment.plan import Plan
 
 
 class Observer:
@@ -10,7 +13,7 @@ class Observer:
     def loading(self, name: str, done: int, total: int) -> None:
         """A dataset is being read or fetched."""
 
-    def planned(self, plan: Plan, work: list[Work]) -> None:
+    def planned(self, plan: "Plan", work: "list[Work]") -> None:
         """The study is checked, and `work` is what the store lacks."""
 
     def note(self, text: str) -> None:

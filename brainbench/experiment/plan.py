@@ -5,7 +5,9 @@ import importlib.metadata
 import json
 import platform
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,42 +16,84 @@ from brainbench import __version__
 from brainbench.data.dataset import Dataset
 from brainbench.data.request import Unavailable
 from brainbench.errors import InputError, suggest
-from brainbench.experiment.config import Config
-from brainbench.experiment.folds import Resampling
+from brainbench.experiment.conditions import UNCHANGED, Condition
+from brainbench.experiment.config import MOST_FOLDS_IN_A_CELL, Config
+from brainbench.experiment.metrics import resolve_metrics
 from brainbench.experiment.models import Model
-from brainbench.experiment.noise import NoiseSweep
-from brainbench.experiment.own_models.adapter import OwnModel
+from brainbench.metrics import STANDARD, Metric
+from brainbench.metrics.counts import default_positive
+from brainbench.resampling import choose_resampling
+from brainbench.resampling.scheme import Resampling, Settings, roles_digest
+from brainbench.store.database import Store
 from brainbench.store.manifest import CellRecord, Manifest
-from brainbench.store.study import DatasetRecord, Gap, StatsOptions
+from brainbench.store.study import DatasetRecord, Gap, Protocol, StatsOptions
 
-#: Part of every key. Raise it when folds, seeds, noise, metrics or the encoder give new numbers.
+#: Part of every key. Raise it when the folds or the seeds of every scheme change.
 EVALUATION_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Cell:
+class Problem:
+    """A dataset with its folds."""
+
     dataset: Dataset
+    resampling: Resampling
+    record: DatasetRecord
+
+
+@dataclass(frozen=True)
+class Cell:
+    problem: Problem
     model: Model
-    keys: list[str]  # for clean test rows, then for each level of noise
+    keys: list[str]  # one for each of the plan's conditions
     guess: float  # the model's own, in seconds a fold
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.problem.dataset.name, self.model.record.name
 
 
 @dataclass(frozen=True)
 class Plan:
-    datasets: list[Dataset]
+    config: Config
+    problems: list[Problem]
+    models: list[Model]
+    metrics: tuple[Metric, ...]  # the standard ones first
+    conditions: list[Condition]  # `UNCHANGED` first
     cells: list[Cell]
-    resampling: Resampling
-    noise: list[NoiseSweep]  # one level each
-    time_limit: float | None
-    manifest: Manifest
+    left_out: tuple[Gap, ...]
+    save_predictions: bool
+
+    def for_store(self, store: Store) -> "Plan":
+        """With keys under which nothing is stored that a model got from files since changed."""
+        return replace(self, cells=[_with_current_keys(cell, store) for cell in self.cells])
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return Manifest(
+            self.config.name,
+            tuple(problem.record for problem in self.problems),
+            tuple(model.record for model in self.models),
+            self.metrics[len(STANDARD) :],
+            [(condition.kind, condition.level) for condition in self.conditions[1:]],
+            [CellRecord(*cell.names, cell.keys) for cell in self.cells],
+            self.left_out,
+            self.save_predictions,
+            StatsOptions(**self.config.stats.model_dump()),
+            self.config.model_dump(mode="json"),
+            _versions(),
+        )
 
 
-def make_plan(config: Config, models: list[Model], found: Sequence[Dataset | Unavailable]) -> Plan:
-    datasets = [each for each in found if isinstance(each, Dataset)]
-    for dataset in datasets:
-        _check_dataset(config, dataset)
-    resampling = Resampling(config.repeats, config.folds, config.seed)
-    noise = [level for sweep in config.noise for level in sweep.each_level()]
+def make_plan(
+    config: Config,
+    models: list[Model],
+    found: Sequence[Dataset | Unavailable],
+    save_predictions: bool = False,
+) -> Plan:
+    problems = {each.name: _problem(config, each) for each in found if isinstance(each, Dataset)}
+    metrics = resolve_metrics(config, [(each.dataset, each.record) for each in problems.values()])
+    conditions = [UNCHANGED, *config.conditions]
     skipped = _skipped_cells(config, models, found)
     cells, left_out = [], []
     for each in found:
@@ -59,43 +103,31 @@ def make_plan(config: Config, models: list[Model], found: Sequence[Dataset | Una
                 left_out.append(Gap(*names, "skipped", skipped[names]))
             elif isinstance(each, Unavailable):
                 left_out.append(Gap(*names, "unavailable", each.reason))
+            elif reason := model.learner.declines(each):
+                problem = f"{names[1]} on {each.name}: {reason} Or list the cell under skip."
+                raise config.error(("models",), problem)
             else:
-                keys = [_key(each, model, resampling, level) for level in [None, *noise]]
-                cells.append(Cell(each, model, keys, _guess(config, each, model)))
-    manifest = Manifest(
-        config.name,
-        config.repeats,
-        config.folds,
-        config.seed,
-        tuple(map(_record, datasets)),
-        tuple(model.record for model in models),
-        [(level.kind, level.levels[0]) for level in noise],
-        [CellRecord(cell.dataset.name, cell.model.record.name, cell.keys) for cell in cells],
-        tuple(left_out),
-        StatsOptions(**config.stats.model_dump()),
-        config.model_dump(mode="json"),
-        _versions(),
-    )
-    return Plan(datasets, cells, resampling, noise, config.time_limit, manifest)
+                keys = _keys(problems[each.name], model, conditions)
+                guess = model.learner.seconds_per_fold(each)
+                cells.append(Cell(problems[each.name], model, keys, guess))
+    parts = list(problems.values()), models, metrics, conditions, cells, tuple(left_out)
+    return Plan(config, *parts, save_predictions)
 
 
-def _check_dataset(config: Config, dataset: Dataset) -> None:
-    labelled = np.count_nonzero(dataset.y >= 0)
-    if dataset.test_start is None and labelled < max(config.folds, 3):
-        problem = f"{dataset.name} has {labelled} rows with a class: too few for {config.folds}."
-        raise config.error(("folds",), f"{problem} Use fewer folds, or leave it out.")
+def _problem(config: Config, dataset: Dataset) -> Problem:
+    settings = Settings(config.repeats, config.folds, config.seed, config.split)
+    try:
+        resampling = choose_resampling(settings, dataset)
+    except InputError as error:
+        raise config.error(("split" if config.split else "folds",), str(error)) from None
+    if resampling.folds > MOST_FOLDS_IN_A_CELL:
+        problem = f"{dataset.name} would have over {MOST_FOLDS_IN_A_CELL:,} folds. Give a number."
+        raise config.error(("folds",), problem)
     for index, sweep in enumerate(config.noise):
         if misfit := sweep.misfit(dataset):
             problem = f"{sweep.kind} cannot be applied to {dataset.name}: {misfit}."
             raise config.error(("noise", index), problem)
-
-
-def _guess(config: Config, dataset: Dataset, model: Model) -> float:
-    try:
-        return model.learner.seconds_per_fold(dataset)
-    except InputError as error:  # the model knows from the shape that it cannot take this data
-        problem = f"{model.record.name} on {dataset.name}: {error} Or list the cell under skip."
-        raise config.error(("models",), problem) from None
+    return Problem(dataset, resampling, _record(dataset, resampling))
 
 
 def _skipped_cells(
@@ -120,23 +152,40 @@ def _skipped_cells(
     return reasons
 
 
-def _key(dataset: Dataset, model: Model, resampling: Resampling, noise: NoiseSweep | None) -> str:
-    """With a repeat and a fold, this decides a result. It leaves out the number of repeats."""
-    parts: list[Any] = [
-        EVALUATION_VERSION,
-        dataset.digest,
-        resampling.folds if dataset.test_start is None else None,
-        resampling.seed,
-        noise and noise.model_dump(),
-        model.identity,
-    ]
-    if isinstance(model.learner, OwnModel) and model.learner.input == "dataframe":
-        parts.append([(each.name, each.values) for each in dataset.attributes])
-        parts.append(dataset.classes)
+def _keys(problem: Problem, model: Model, conditions: list[Condition]) -> list[str]:
+    """With a repeat and a fold, a key decides a result. It leaves out the number of repeats."""
+    dataset = problem.dataset
+    folds = [EVALUATION_VERSION, dataset.digest, *problem.resampling.identity(dataset)]
+    learner = model.learner.identity(dataset)
+    return [_hashed([*folds, condition.identity(), learner]) for condition in conditions]
+
+
+def _hashed(parts: list[Any]) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def _record(dataset: Dataset) -> DatasetRecord:
+def _with_current_keys(cell: Cell, store: Store) -> Cell:
+    """Results from other inputs stay, for the day when those inputs come back."""
+    candidates = ([f"{key}-{n}" if n else key for key in cell.keys] for n in count())
+    has_inputs = cell.model.learner.has_inputs
+    return replace(
+        cell, keys=next(keys for keys in candidates if has_inputs(store.inputs(keys[0])))
+    )
+
+
+def _record(dataset: Dataset, resampling: Resampling) -> DatasetRecord:
+    if dataset.positive is None:
+        sizes = np.bincount(dataset.y[dataset.y >= 0], minlength=dataset.n_classes)
+        positive = default_positive(dataset.classes, sizes)
+    else:
+        positive = dataset.classes.index(dataset.positive)
+    protocol = Protocol(
+        f"{resampling.label()} {roles_digest(dataset)}".strip(),
+        resampling.description(dataset),
+        resampling.repeats,
+        resampling.folds,
+        resampling.allows_t_test,
+    )
     nominal = int(np.count_nonzero(dataset.levels))
     return DatasetRecord(
         name=dataset.name,
@@ -150,7 +199,9 @@ def _record(dataset: Dataset) -> DatasetRecord:
         source=dataset.source,
         notes=dataset.notes,
         same_as=dataset.same_as,
-        fixed_split=dataset.test_start is not None,
+        protocol=protocol,
+        positive=positive,
+        kept=dataset.kept,
     )
 
 

@@ -1,26 +1,28 @@
 """The loop that hands tasks to workers and stores what comes back."""
 
 import dataclasses
+import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 from typing import Protocol
 
-from brainbench.data.dataset import Dataset
 from brainbench.experiment.observer import Observer
+from brainbench.experiment.outstanding import Work
 from brainbench.experiment.plan import Plan
-from brainbench.experiment.schedule import Schedule, Work
-from brainbench.experiment.task import Outcome, Task
+from brainbench.experiment.schedule import Schedule
+from brainbench.experiment.task import Job, Outcome, Task
 from brainbench.store.database import Failure, Store
 
 LOG_NAME = "models.log"
-_HEARTBEAT_SECONDS = 1.0
+_HEARTBEAT_SECONDS = 0.25
+_SMALL_RUN_SECONDS = 1.5  # a run that lasts longer has belied its models' guesses
 
 
 class Workers(Protocol):
-    def capacity(self) -> int:
-        """How many tasks can run at once, now."""
+    def capacity(self, all_of_them: bool) -> int:
+        """How many jobs can run at once, now. Unless `all_of_them`, no worker need start."""
 
-    def submit(self, task: Task, dataset: Dataset | None) -> Future[Outcome]: ...
+    def submit(self, jobs: list[Job]) -> Future[list[Outcome]]: ...
 
     def close(self) -> None:
         """Stop whatever is running, and leave no process behind."""
@@ -36,18 +38,20 @@ class Runner:
     _log_started: bool = False
 
     def run(self, workers: Workers) -> None:
-        warm_ups = self.schedule.warm_ups()
-        running: dict[Future[Outcome], tuple[Work | None, Task]] = {}
-        finished: list[tuple[Work, Task, Outcome]] = []
+        warm_ups, started = self.schedule.warm_ups(), time.monotonic()
+        running: dict[Future[list[Outcome]], list[tuple[Work, Job]]] = {}
+        finished: list[tuple[Work, Outcome]] = []
         while True:
             # Workers get their next tasks first, and need not wait for the store.
-            capacity = workers.capacity()
+            is_long = time.monotonic() - started > _SMALL_RUN_SECONDS
+            capacity = workers.capacity(is_long or self.schedule.needs_many_workers())
             while len(running) < capacity:
-                job = (None, warm_ups.pop()) if warm_ups else self.schedule.next_task(capacity)
-                if job is None:
+                if warm_ups:  # its failure shows again in the model's own tasks
+                    running[workers.submit([warm_ups.pop()])] = []
+                elif bundle := self.schedule.next_bundle(capacity):
+                    running[workers.submit([job for _, job in bundle])] = bundle
+                else:
                     break
-                work, task = job
-                running[workers.submit(task, work.cell.dataset if work else None)] = job
             while finished:
                 self._record(*finished.pop())
             self.observer.advanced(
@@ -56,14 +60,12 @@ class Runner:
             if not running:
                 return
             for future in wait(running, _HEARTBEAT_SECONDS, FIRST_COMPLETED).done:
-                work, task = running.pop(future)
-                outcome = future.result()
-                if work:  # a warm-up's failure shows again in the model's own tasks
-                    finished.append((work, task, self._account(work, task, outcome)))
+                for (work, job), outcome in zip(running.pop(future), future.result(), strict=False):
+                    finished.append((work, self._account(work, job.task, outcome)))
 
     def _account(self, work: Work, task: Task, outcome: Outcome) -> Outcome:
         """Charge the task to its cell. Tasks that ran side by side share the one limit."""
-        limit, result = self.plan.time_limit, outcome.result
+        limit, result = self.plan.config.time_limit, outcome.result
         stopped = isinstance(result, Failure) and result.kind == "timeout"
         if limit and (stopped or (outcome.seconds and work.spent + outcome.seconds > limit)):
             result = Failure("timeout", f"it passed the time limit of {limit:g} s", "", limit)
@@ -73,16 +75,16 @@ class Runner:
             self.schedule.finish(work, task, outcome.seconds)
         return dataclasses.replace(outcome, result=result)
 
-    def _record(self, work: Work, task: Task, outcome: Outcome) -> None:
-        keys, result = work.cell.keys, outcome.result
+    def _record(self, work: Work, outcome: Outcome) -> None:
+        (dataset, model), key, result = work.cell.names, work.cell.keys[0], outcome.result
         if isinstance(result, Failure):
             # A crash leaves its traceback in what the process printed, before a list of modules.
             details = result.details or outcome.printed.partition("\nExtension modules:")[0][-4000:]
-            self.store.add_failure(keys[0], dataclasses.replace(result, details=details))
+            self.store.add_failure(key, dataclasses.replace(result, details=details))
         else:
-            self.store.add_results(dict(zip(keys, result, strict=True)), outcome.seconds)
+            self.store.add_results(key, result, outcome.seconds, outcome.inputs)
         if outcome.printed:
-            self._log(f"== {task.model_name} on {work.cell.dataset.name}\n{outcome.printed}\n")
+            self._log(f"== {model} on {dataset}\n{outcome.printed}\n")
 
     def _log(self, text: str) -> None:
         path = self.folder / LOG_NAME

@@ -1,110 +1,98 @@
 """What is left to do, cut into tasks as workers fall free."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass
 
-from brainbench.experiment.folds import Place
-from brainbench.experiment.own_models.adapter import OwnModel
-from brainbench.experiment.plan import Cell, Plan
-from brainbench.experiment.task import Task
-from brainbench.store.database import Store
+from brainbench.experiment.outstanding import Work
+from brainbench.experiment.plan import Plan
+from brainbench.experiment.task import Job, Task
+from brainbench.resampling.folds import Place
 
 # Long tasks let folds share work; short ones lose little when a run is killed.
 LONGEST_TASK_SECONDS = 30.0
 SHORTEST_CUT_SECONDS = 1.0
+BUNDLE_SECONDS = 0.05  # shorter tasks travel together, since a trip costs a millisecond or two
+WORKER_START_SECONDS = 0.5
 MOST_TASK_BYTES = 2**28  # for its row numbers and probabilities
-
-
-@dataclass(eq=False)
-class Work:
-    """The folds that a cell still needs."""
-
-    cell: Cell
-    places: list[Place]  # not yet handed out
-    spent: float  # seconds, earlier runs included
-    measured: float | None = None  # seconds a fold
-
-    @property
-    def guessed_seconds(self) -> float:
-        return self.cell.guess * len(self.places)
-
-
-def outstanding(plan: Plan, store: Store, save_predictions: bool) -> list[Work]:
-    """Cells with equal keys are worked once. A timeout is tried again only with more time."""
-    failures, spent = store.failures(), store.work_seconds()
-    work = []
-    for key, cell in {cell.keys[0]: cell for cell in reversed(plan.cells)}.items():
-        failure = failures.get(key)
-        if failure and failure.time_limit and 0 < (plan.time_limit or 0) <= failure.time_limit:
-            continue
-        done = store.places(key, save_predictions).intersection(*map(store.places, cell.keys[1:]))
-        places = [place for place in plan.resampling.places(cell.dataset) if place not in done]
-        if places:
-            # Folds that are done again for their predictions are not charged twice.
-            work.append(Work(cell, places, spent[key] if done else 0.0))
-    return work[::-1]
+MOST_KEPT_BYTES = 2 * 10**6  # of a cell's first repeat of predictions, unless all are asked for
 
 
 class Schedule:
-    def __init__(self, plan: Plan, work: list[Work], save_predictions: bool) -> None:
+    def __init__(self, plan: Plan, work: list[Work]) -> None:
         self._plan = plan
-        self._save_predictions = save_predictions
+        self._is_unknown = any(each.cell.model.learner.is_opaque for each in work)
         # By model: guessed seconds of what is left, and of what is done beside its real seconds.
         self._left: dict[str, float] = defaultdict(float)
         self._guessed: dict[str, float] = defaultdict(float)
         self._took: dict[str, float] = defaultdict(float)
         by_dataset: dict[str, float] = defaultdict(float)
         for each in work:
-            self._left[each.cell.model.record.name] += each.guessed_seconds
-            by_dataset[each.cell.dataset.name] += each.guessed_seconds
+            self._left[each.cell.names[1]] += each.guessed_seconds
+            by_dataset[each.cell.names[0]] += each.guessed_seconds
 
         def longest_first(each: Work) -> tuple[float, str, float]:
-            name = each.cell.dataset.name  # a dataset's cells stay together: workers hold one
+            name = each.cell.names[0]  # a dataset's cells stay together: workers hold one
             return -by_dataset[name], name, -each.guessed_seconds
 
         self._waiting = deque(sorted(work, key=longest_first))
 
-    def warm_ups(self) -> list[Task]:
-        """An empty task for each model, so that workers compile different ones side by side."""
-        first = {each.cell.model.record.name: each for each in self._waiting}
-        return [self._task(each, []) for each in first.values()]
+    def warm_ups(self) -> list[Job]:
+        """A job for each model, so that workers compile different ones side by side."""
+        first = {each.cell.names[1]: each for each in self._waiting}
+        return [Job(self._task(each, []), None) for each in first.values()]
 
-    def next_task(self, workers: int) -> tuple[Work, Task] | None:
-        while self._waiting and not self._waiting[0].places:
-            self._waiting.popleft()
-        if not self._waiting:
-            return None
-        work = self._waiting[0]
-        size = self._task_size(work, workers)
-        places, work.places = work.places[:size], work.places[size:]
-        return work, self._task(work, places)
+    def needs_many_workers(self) -> bool:
+        """Whether a further worker could start before the work is done."""
+        return self._is_unknown or self.seconds_left() > WORKER_START_SECONDS
+
+    def next_bundle(self, workers: int) -> list[tuple[Work, Job]]:
+        """One task, or several tiny ones. None are left if it is empty."""
+        bundle: list[tuple[Work, Job]] = []
+        seconds = 0.0
+        while self._waiting:
+            work = self._waiting[0]
+            if not work.places:
+                self._waiting.popleft()
+                continue
+            places = work.places[: self._task_size(work, workers)]
+            seconds += (work.measured or work.cell.guess) * len(places)
+            alone = work.cell.model.learner.is_opaque or seconds > BUNDLE_SECONDS
+            if alone and bundle:
+                break
+            work.places = work.places[len(places) :]
+            bundle.append((work, Job(self._task(work, places), work.cell.problem.dataset)))
+            if alone:
+                break
+        return bundle
 
     def _task(self, work: Work, places: list[Place]) -> Task:
-        plan, model = self._plan, work.cell.model
-        allowed = None if plan.time_limit is None else plan.time_limit - work.spent
+        plan, problem, model = self._plan, work.cell.problem, work.cell.model
+        limit, dataset = plan.config.time_limit, problem.dataset
+        is_small = 8 * dataset.n_classes * len(dataset.y) <= MOST_KEPT_BYTES
         return Task(
             model.record.name,
             model.learner,
-            plan.resampling,
+            problem.resampling,
             places,
-            plan.noise,
-            self._save_predictions,
-            allowed,
+            work.conditions,
+            {problem.record.key_of(each): each for each in plan.metrics if each.needs != "counts"},
+            problem.record.positive,
+            problem.resampling.repeats if plan.save_predictions else int(is_small),
+            None if limit is None else limit - work.spent,
         )
 
     def _task_size(self, work: Work, workers: int) -> int:
-        dataset, learner = work.cell.dataset, work.cell.model.learner
+        problem, learner = work.cell.problem, work.cell.model.learner
         # Tasks shrink toward the end, so that the workers finish together.
         share = self.seconds_left() / (2 * workers)
         seconds = min(LONGEST_TASK_SECONDS, max(SHORTEST_CUT_SECONDS, share))
-        if isinstance(learner, OwnModel):
+        if learner.is_opaque:
             if work.measured is None:
-                return 1  # its speed is unknown
-            seconds = SHORTEST_CUT_SECONDS  # its folds share nothing
-        batch = learner.folds_per_batch(dataset)
+                return 1
+            seconds = SHORTEST_CUT_SECONDS
+        batch = learner.folds_per_batch(problem.dataset)
         batches = max(1, int(seconds / (work.measured or work.cell.guess) / batch))
-        answers = 8 * dataset.n_classes * len(work.cell.keys) / self._plan.resampling.folds
-        fitting = max(1, int(MOST_TASK_BYTES / (len(dataset.y) * (4 + answers))))
+        answers = 8 * problem.dataset.n_classes * len(work.conditions) / problem.resampling.folds
+        fitting = max(1, int(MOST_TASK_BYTES / (len(problem.dataset.y) * (4 + answers))))
         return min(batches * batch, fitting)
 
     def finish(self, work: Work, task: Task, seconds: float) -> None:

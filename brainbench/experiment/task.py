@@ -1,20 +1,18 @@
 """A task is some folds of one cell. Every back end runs it through `evaluate`."""
 
-import itertools
-import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-
-import numpy as np
+from typing import NamedTuple
 
 from brainbench.data.dataset import Dataset
-from brainbench.experiment.folds import Place, Resampling
-from brainbench.experiment.noise import NoiseSweep, add_noise
-from brainbench.metrics import METRICS, SCORES
-from brainbench.metrics.scoring import score_folds
-from brainbench.models.learner import Folds, Learner, Predictions, each_fold
-from brainbench.store.database import Failure, FoldResults
-
-SUM_TOLERANCE = 1e-3  # of a row of probabilities; float32 models are far within it
+from brainbench.experiment.conditions import UNCHANGED, Condition
+from brainbench.metrics import Metric
+from brainbench.metrics.tested import Tested
+from brainbench.models.learner import Batch, Learner, View
+from brainbench.resampling.folds import Folds, Place, each_fold, make_folds
+from brainbench.resampling.scheme import Resampling
+from brainbench.store.database import Failure, Inputs
+from brainbench.store.records import FoldResults, fold_rows, prediction_rows
 
 
 @dataclass(frozen=True)
@@ -23,92 +21,69 @@ class Task:
     learner: Learner
     resampling: Resampling
     places: list[Place]
-    noise: list[NoiseSweep] = field(default_factory=list)
-    save_predictions: bool = False
+    conditions: dict[str, Condition]  # by the keys of their results
+    metrics: dict[str, Metric]  # likewise; those of the clock and of predictions
+    positive: int | None = None
+    kept_repeats: int = 0  # whose predictions are kept
     seconds_allowed: float | None = None
+
+    @property
+    def fits_singly(self) -> bool:
+        """Whether fitted models must outlive their folds, to see changed test rows."""
+        return any(
+            each != UNCHANGED and not each.changes_training for each in self.conditions.values()
+        )
+
+
+class Job(NamedTuple):
+    task: Task
+    dataset: Dataset | None  # None only warms the model up
 
 
 @dataclass(frozen=True)
 class Outcome:
-    result: list[FoldResults] | Failure  # for clean test rows, then for each level of noise
+    result: dict[str, FoldResults] | Failure
     seconds: float = 0.0  # of wall time, start-up and compiling left out
+    inputs: Inputs = field(default_factory=list)
     printed: str = ""
 
 
-def evaluate(task: Task, dataset: Dataset) -> list[FoldResults]:
-    folds = task.resampling.draw(dataset, task.places, task.learner.given_seed())
-    if task.noise:
-        answers = _predict_under_noise(task, dataset, folds)
-    else:
-        answers = [task.learner.predict_folds(dataset, folds)]
-    results = []
-    for index, predictions in enumerate(answers):
-        _check(predictions.probabilities, (len(folds.test_rows), dataset.n_classes))
-        keep = task.save_predictions and index == 0
-        kept = _prediction_rows(task, folds, predictions) if keep else []
-        results.append(FoldResults(_fold_rows(task, dataset, folds, predictions), kept))
+def evaluate(task: Task, dataset: Dataset) -> dict[str, FoldResults]:
+    results = {}
+    for key, folds, batch in _batches(task, dataset):
+        tested = Tested(batch.predictions, folds, dataset.y, dataset.classes, task.positive)
+        scores = {
+            name: metric.function(tested) if metric.function else getattr(batch, metric.name)
+            for name, metric in task.metrics.items()
+        }
+        repeats = task.kept_repeats if task.conditions[key] == UNCHANGED else 0
+        kept = prediction_rows([place for place in task.places if place[0] <= repeats], tested)
+        results[key] = FoldResults(fold_rows(task.places, tested, batch.details), scores, [*kept])
     return results
 
 
-def _predict_under_noise(task: Task, dataset: Dataset, folds: Folds) -> list[Predictions]:
-    """Each fold is trained once, and answers its test rows clean and at every level."""
-    shape = len(folds.test_rows), dataset.n_classes
-    fit_seconds = np.empty(len(task.places))
-    conditions = [None, *task.noise]
-    answers = [Predictions(np.empty(shape), fit_seconds, fit_seconds.copy()) for _ in conditions]
-    # Noise must be alike for all models, so it ignores a seed that one of them was given.
-    noise_seeds = task.resampling.seeds(task.places)
-    for index, (train, test, seed) in enumerate(each_fold(folds)):
-        started = time.process_time()
-        learned = task.learner.learn(dataset, train, seed)
-        fit_seconds[index] = time.process_time() - started
-        rows = slice(*folds.test_bounds[index : index + 2])
-        for noise, predictions in zip(conditions, answers, strict=True):
-            X = dataset.X[test]
-            if noise:
-                X = add_noise(noise, X, dataset.levels, noise_seeds[index])
-            started = time.process_time()
-            predictions.probabilities[rows] = task.learner.answer(learned, X)
-            predictions.predict_seconds[index] = time.process_time() - started
-    return answers
+def _batches(task: Task, dataset: Dataset) -> Iterator[tuple[str, Folds, Batch]]:
+    learner = task.learner
+    folds = task.resampling.draw(dataset, task.places, learner.given_seed())
+    # A condition must be alike for all models, so it ignores a seed that one of them was given.
+    seeds = task.resampling.seeds(task.places).tolist()
 
+    def view(condition: Condition) -> View:
+        return lambda rows, fold: condition.test_values(dataset, rows, seeds[fold])
 
-def _check(probabilities: np.ndarray, shape: tuple[int, int]) -> None:
-    if probabilities.shape != shape:
-        raise ValueError(f"the probabilities have the shape {probabilities.shape}, not {shape}")
-    sums = probabilities @ np.ones(shape[1])
-    if not np.isfinite(sums).all():
-        raise ValueError("the model returned NaN or infinity as a probability")
-    if probabilities.min() < 0 or ((abs(sums - 1) > SUM_TOLERANCE) & (sums != 0)).any():
-        raise ValueError("the model's probabilities are negative, or a row's do not sum to 1")
-
-
-def _fold_rows(
-    task: Task, dataset: Dataset, folds: Folds, predictions: Predictions
-) -> list[tuple[object, ...]]:
-    scored = score_folds(predictions.probabilities, dataset.y, folds)
-    columns = dict(zip(SCORES, scored.scores.T, strict=True)) | predictions._asdict()
-    counts = scored.confusion.astype("<i4").tobytes()
-    ends = (scored.confusion_bounds * scored.confusion.strides[0]).tolist()
-    labelled = np.add.reduceat(dataset.y[folds.test_rows] >= 0, folds.test_bounds[:-1])
-    return list(
-        zip(
-            *zip(*task.places, strict=True),
-            *(columns[name].tolist() for name in METRICS),
-            np.diff(folds.train_bounds).tolist(),
-            labelled.tolist(),
-            [counts[start:end] for start, end in itertools.pairwise(ends)],
-            strict=True,
-        )
-    )
-
-
-def _prediction_rows(
-    task: Task, folds: Folds, predictions: Predictions
-) -> list[tuple[int, int, bytes, bytes]]:
-    rows = np.split(folds.test_rows.astype("<i4"), folds.test_bounds[1:-1])
-    shares = np.split(predictions.probabilities.astype("<f8"), folds.test_bounds[1:-1])
-    return [
-        (*place, numbers.tobytes(), probabilities.tobytes())
-        for place, numbers, probabilities in zip(task.places, rows, shares, strict=True)
-    ]
+    views = {}
+    for key, condition in task.conditions.items():
+        if condition.changes_training:
+            splits = [
+                (condition.training_rows(dataset, train, seed), test)
+                for (train, test, _), seed in zip(each_fold(folds), seeds, strict=True)
+            ]
+            changed = make_folds(splits, folds.seeds)
+            yield key, changed, learner.predict_folds(dataset, changed)
+        elif task.fits_singly:
+            views[key] = view(condition)
+        else:
+            yield key, folds, learner.predict_folds(dataset, folds)
+    if views:
+        batches = learner.predict_views(dataset, folds, list(views.values()))
+        yield from ((key, folds, batch) for key, batch in zip(views, batches, strict=True))

@@ -1,17 +1,17 @@
 """From results to a comparison: each cell's mean, the datasets that count, and the tests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from brainbench.errors import InputError, suggest
-from brainbench.metrics import Metric
+from brainbench.metrics import METRICS, Metric
 from brainbench.report.marks import FoldComparison, compare_folds
 from brainbench.stats.across import Procedure, Tests, compare_models
 from brainbench.stats.means import Means
-from brainbench.store.study import MissingPolicy
+from brainbench.store.study import POOLED, MissingPolicy, with_pooled
 from brainbench.tables.results import CELL, Results
 
 TIMES = ["fit_seconds", "predict_seconds"]
@@ -34,6 +34,7 @@ class Selection:
     models: tuple[str, ...]
     dropped: tuple[str, ...]  # datasets or models, as the policy for missing cells says
     duplicates: dict[str, str]  # a dataset that does not count, and its twin that does
+    undefined: tuple[str, ...]  # models that have no value of the verdict's metric
     blocked: bool  # cells are missing and no policy says what to do, so nothing is tested
 
 
@@ -43,7 +44,10 @@ class MetricComparison:
     means: pd.DataFrame  # all datasets × all models; NaN where a cell has no result
     deviations: pd.DataFrame  # over a cell's folds
     partly_defined: int  # cells whose mean leaves out folds on which the metric is undefined
-    counted: pd.DataFrame  # the selected part of `means`, less datasets with an undefined cell
+    pooled: tuple[str, ...]  # datasets whose scores come from counts summed over folds
+    #: The selected part of `means`, less models that have no value at all, and then less datasets
+    #: with an undefined cell.
+    counted: pd.DataFrame
     tests: Tests | None  # None if cells are missing or nothing counts
     folds: FoldComparison
 
@@ -91,7 +95,11 @@ def build_comparison(results: Results, settings: Settings) -> Comparison:
     if settings.metric not in results.metrics:
         raise InputError(
             f"--metric: {results.name} has no {settings.metric!r}. "
-            + suggest(settings.metric, results.metrics)
+            + (
+                "List it under `metrics` in the config, and run that again."
+                if settings.metric in METRICS and all(origin.study for origin in results.origins)
+                else suggest(settings.metric, results.metrics)
+            )
         )
     if len(results.models) > MOST_MODELS:
         raise InputError(
@@ -103,7 +111,7 @@ def build_comparison(results: Results, settings: Settings) -> Comparison:
     _check_control(results, selection, settings.procedure.control)
     base = settings.procedure.control or (selection.models or results.models)[0]
     folds = compare_folds(results, base, settings.procedure.alpha)
-    cells = results.scores.groupby(CELL, sort=False)
+    cells = with_pooled(results.scores).groupby(CELL, sort=False)
     grid = pd.MultiIndex.from_product([results.datasets, results.models], names=CELL)
 
     def table(values: pd.Series) -> pd.DataFrame:
@@ -117,17 +125,33 @@ def build_comparison(results: Results, settings: Settings) -> Comparison:
         means, deviations = table(cells[name].mean()), table(cells[name].std())
         if f"{name}_sd" in results.scores:
             deviations = deviations.fillna(table(cells[f"{name}_sd"].first()))
+        pooled: tuple[str, ...] = ()
+        if name + POOLED in results.scores:
+            is_pooled = table(cells[name + POOLED].count()) > 0
+            deviations, pooled = deviations.mask(is_pooled), (*means.index[is_pooled.any(axis=1)],)
         partly = int(cells[name].count().between(1, sizes - 1).sum())
-        undefined = (means.isna() & finished).loc[list(selection.datasets), list(selection.models)]
+        without = _models_without(results, name)
+        models = tuple(model for model in selection.models if model not in without)
+        undefined = (means.isna() & finished).loc[list(selection.datasets), list(models)]
         counted = means.loc[undefined.index[~undefined.any(axis=1)], undefined.columns]
         tests = None
         if not selection.blocked and not counted.empty:
-            values = Means(selection.models, np.array(counted), metric.higher_is_better)
-            tests = compare_models(values, settings.procedure)
+            values = Means(models, np.array(counted), metric.higher_is_better)
+            procedure = settings.procedure
+            tests = compare_models(
+                values,
+                procedure if procedure.control in models else replace(procedure, control=None),
+            )
         metrics[name] = MetricComparison(
-            metric, means, deviations, partly, counted, tests, folds[name]
+            metric, means, deviations, partly, pooled, counted, tests, folds[name]
         )
     return Comparison(results, settings, selection, base, metrics)
+
+
+def _models_without(results: Results, metric: str) -> tuple[str, ...]:
+    """Such as an SVM, which has no log loss. If no model has the metric, none is singled out."""
+    defined = results.scores.groupby("model", sort=False)[metric].count() > 0
+    return tuple(defined.index[~defined]) if defined.any() else ()
 
 
 def _select(results: Results, settings: Settings) -> Selection:
@@ -140,11 +164,13 @@ def _select(results: Results, settings: Settings) -> Selection:
         dropped = tuple(dict.fromkeys(gap.model for gap in results.gaps))
         models = tuple(name for name in models if name not in dropped)
     duplicates = {} if settings.keep_duplicates else _duplicates(results, datasets)
+    undefined = _models_without(results, settings.metric)
     return Selection(
         datasets=tuple(name for name in datasets if name not in duplicates),
-        models=models,
+        models=tuple(name for name in models if name not in undefined),
         dropped=dropped,
         duplicates=duplicates,
+        undefined=undefined,
         blocked=bool(results.gaps) and settings.missing is None,
     )
 
@@ -167,6 +193,10 @@ def _duplicates(results: Results, datasets: tuple[str, ...]) -> dict[str, str]:
 def _check_control(results: Results, selection: Selection, control: str | None) -> None:
     if control is None or control in selection.models:
         return
+    if control in selection.undefined:
+        raise InputError(
+            f"The control, {control!r}, has no value of this metric. Choose another --control."
+        )
     if control in results.models:
         raise InputError(
             f"The control, {control!r}, has missing cells in {results.name}, so drop-models would "

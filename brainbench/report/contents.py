@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from brainbench.report import score_tables, significance_tables
 from brainbench.report.comparison import Comparison, MetricComparison
 from brainbench.report.methods import methods
+from brainbench.report.sweeps import SWEEPS, sweep_table
 from brainbench.report.table import Table
 from brainbench.report.verdict import caveats, statistic_lines, verdict
 
@@ -37,11 +38,12 @@ def gather(comparison: Comparison) -> Contents:
         significance_tables.versus_table(comparison),
         significance_tables.omnibus_table(comparison),
         score_tables.missing_table(comparison),
+        score_tables.warnings_table(comparison),
     )
     further = _filled(
         *significance_tables.rank_matrices(comparison, headline),
         significance_tables.ranking_table(comparison, headline),
-        score_tables.noise_table(comparison),
+        *(sweep_table(comparison, sweep) for sweep in SWEEPS),
     )
     setup = _filled(score_tables.datasets_table(comparison), score_tables.models_table(comparison))
     sections = [

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from brainbench.stats.resampled import corrected_t_tests
-from brainbench.tables.results import PLACE, SIZES, Results
+from brainbench.store.study import PLACE, POOLED, SIZES
+from brainbench.tables.results import Results
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,12 @@ def compare_folds(results: Results, base: str, alpha: float) -> dict[str, FoldCo
 
 def _groups(results: Results) -> Iterator[_Group]:
     folds = results.scores[results.scores["pairing"] != ""]
-    values = folds[list(results.metrics)].to_numpy(float)
+    if "t_test" in folds:
+        folds = folds[folds["t_test"].ne(False)]
+    values = np.array(folds[list(results.metrics)], float)
+    for column, name in enumerate(results.metrics):
+        if name + POOLED in folds:  # a pooled score is no mean over the folds
+            values[folds[name + POOLED].notna().to_numpy(), column] = np.nan
     models = pd.Index(results.models).get_indexer(folds["model"])
     places = folds.groupby(PLACE).ngroup().to_numpy()
     sizes = folds[[*SIZES, "fold"]].to_numpy(float)

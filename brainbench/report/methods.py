@@ -1,5 +1,7 @@
 """A paragraph for a paper's methods section that states what was run."""
 
+from collections import defaultdict
+
 from brainbench import __version__
 from brainbench.report.comparison import Comparison
 from brainbench.report.verdict import caveats
@@ -7,6 +9,7 @@ from brainbench.report.wording import count, listing
 from brainbench.stats.across import Tests
 from brainbench.stats.friedman import PERMUTATIONS
 from brainbench.stats.wilcoxon import EXACT_UP_TO
+from brainbench.store.study import TRAIN_SIZE
 from brainbench.tables.results import Origin
 
 
@@ -19,10 +22,26 @@ def methods(comparison: Comparison) -> str:
         *map(_provenance, results.origins),
         *caveats(comparison),
     ]
-    if not results.noisy_scores.empty:
-        kinds = results.noisy_scores["noise"].unique().tolist()
+    kinds = results.sweeps["condition"].unique().tolist() if len(results.sweeps) else []
+    if noise := [kind for kind in kinds if kind != TRAIN_SIZE]:
         sentences.append(
-            f"The trained models were scored again on test rows with noise ({listing(kinds)})."
+            f"The trained models were scored again on test rows with noise ({listing(noise)})."
+        )
+    if TRAIN_SIZE in kinds:
+        sentences.append(
+            "For learning curves, all models were trained on the same nested, stratified samples "
+            "of each fold's training rows."
+        )
+    if compared.pooled:
+        sentences.append(
+            f"On {count(len(compared.pooled), 'dataset')} some test fold lacks a class, so there "
+            f"{compared.metric.name} comes from confusion counts summed over the folds (Forman and "
+            "Scholz 2010)."
+        )
+    if compared.metric.has_positive and results.dataset_records:
+        sentences.append(
+            f"{compared.metric.title} is about the positive class that the table of datasets "
+            "names. Where it names none, built-in metrics are averaged over the classes."
         )
     if comparison.selection.blocked:
         sentences.append("Since cells are missing, no tests across datasets were run.")
@@ -44,16 +63,11 @@ def _provenance(origin: Origin) -> str:
     models, study = listing(origin.models), origin.study
     if study is None:
         return f"The results of {models} were taken as given from {origin.name}."
-    fixed = [record.name for record in study.datasets if record.fixed_split]
-    protocols = []
-    if len(fixed) < len(study.datasets) or not fixed:
-        seeds = f"seeds {study.seed} to {study.seed + study.repeats - 1}"
-        protocols.append(
-            f"{count(study.repeats, 'repeat')} of stratified {study.folds}-fold cross-validation "
-            f"({seeds if study.repeats > 1 else f'seed {study.seed}'}, folds drawn as in Weka)"
-        )
-    if fixed:
-        protocols.append(f"one fixed split into training and test rows for {listing(fixed, 5)}")
+    users = defaultdict(list)
+    for record in study.datasets:
+        users[record.protocol.description].append(record.name)
+    usual, *others = sorted(users, key=lambda each: -len(users[each])) or ["cross-validation"]
+    protocols = [usual, *(f"{each} for {listing(users[each], 5)}" for each in others)]
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
     return (
         f"We evaluated {models} by {', and by '.join(protocols)}, with the same rows for every "

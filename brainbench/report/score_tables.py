@@ -1,16 +1,17 @@
 """The tables of what was run and measured."""
 
 import math
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 from brainbench.metrics import Metric
 from brainbench.report.comparison import TIMES, Comparison, MetricComparison
-from brainbench.report.table import NO_NUMBER, Cell, Table, number, number_cell
-from brainbench.report.wording import count, describe_model, listing
+from brainbench.report.table import LEAK_MARK, NO_NUMBER, Cell, Table, number, number_cell
+from brainbench.report.wording import count, listing
 from brainbench.stats.means import tie_decimals
-from brainbench.tables.results import CELL
+from brainbench.store.study import CELL, ModelRecord
 
 MARKS = {1: "v", 0: "", -1: "*"}
 _GAP_WORDS = {"unavailable": "missing"}
@@ -24,10 +25,13 @@ _SHORT_TITLES = {
     "predict_seconds": "Testing s",
     "balanced_accuracy": "Bal. acc.",
     "auc": "AUC",
+    "mcc": "MCC",
+    "pr_auc": "PR-AUC",
+    "brier": "Brier",
 }
 
 
-def _is_best(values: np.ndarray, higher_is_better: bool) -> np.ndarray:
+def is_best(values: np.ndarray, higher_is_better: bool) -> np.ndarray:
     """Along the last axis, with ties."""
     merits = np.round(values if higher_is_better else -values, tie_decimals(values))
     return merits == np.fmax.reduce(merits, axis=-1, keepdims=True, initial=-np.inf)
@@ -45,7 +49,7 @@ def summary_table(comparison: Comparison) -> Table:
     rows = [[Cell(model)] for model in summary.index]
     for metric in metrics:
         values = summary[metric.name].to_numpy(float)
-        bests = _is_best(values, metric.higher_is_better).tolist()
+        bests = is_best(values, metric.higher_is_better).tolist()
         for row, value, best in zip(rows, values, bests, strict=True):
             row.append(number_cell(value, metric.decimals, best))
     notes = []
@@ -58,6 +62,11 @@ def summary_table(comparison: Comparison) -> Table:
         f"{name} is defined for all models on {len(compared.counted)} of the datasets."
         for name, compared in comparison.metrics.items()
         if len(compared.counted) < total
+    ]
+    notes += [
+        f"{name} is undefined for {listing(without)}."
+        for name, compared in comparison.metrics.items()
+        if (without := summary.index.difference(compared.counted.columns).tolist())
     ]
     return Table(
         "summary",
@@ -75,10 +84,10 @@ def metric_table(comparison: Comparison, compared: MetricComparison) -> Table:
     words = {(gap.dataset, gap.model): _GAP_WORDS.get(gap.kind, gap.kind) for gap in results.gaps}
     means, deviations = compared.means.to_numpy(), compared.deviations.to_numpy()
     outcomes = compared.folds.outcomes[:, :, results.models.index(comparison.base)]
-    layers = (means, deviations, _is_best(means, metric.higher_is_better), outcomes)
+    layers = (means, deviations, is_best(means, metric.higher_is_better), outcomes)
     rows = []
     for dataset, *lines in zip(results.datasets, *(part.tolist() for part in layers), strict=True):
-        row = [Cell(dataset)]
+        row = [_dataset_cell(comparison, dataset)]
         for model, mean, deviation, best, outcome in zip(results.models, *lines, strict=True):
             text = number(mean, metric.decimals)
             if math.isnan(mean):
@@ -97,6 +106,11 @@ def metric_table(comparison: Comparison, compared: MetricComparison) -> Table:
         _metric_notes(comparison, compared),
         csv_header=["dataset", *results.models],
     )
+
+
+def _dataset_cell(comparison: Comparison, name: str) -> Cell:
+    record = comparison.results.dataset_records.get(name)
+    return Cell(name, mark=LEAK_MARK if record and record.kept else "")
 
 
 def _metric_footer(comparison: Comparison, compared: MetricComparison) -> list[list[Cell]]:
@@ -127,6 +141,16 @@ def _metric_notes(comparison: Comparison, compared: MetricComparison) -> list[st
             f"resampled t-test, α = {comparison.settings.procedure.alpha:g}, not adjusted for "
             "the number of tests)."
         )
+    if compared.pooled:
+        notes.append(
+            "Where a test fold lacks a class, the score comes from confusion counts summed over "
+            f"the folds, and has no deviation and no t-test: {listing(compared.pooled, 20)}."
+        )
+    records = comparison.results.dataset_records.values()
+    if untested := [record.name for record in records if not record.protocol.allows_t_test]:
+        notes.append(f"No t-test is valid on the folds of {listing(untested, 20)}.")
+    if any(record.kept for record in records):
+        notes.append(f"{LEAK_MARK}: a column that gives the class away was kept.")
     if compared.partly_defined:
         notes.append(
             f"In {count(compared.partly_defined, 'cell')} the metric is undefined on some folds, "
@@ -156,16 +180,23 @@ def cells_frame(comparison: Comparison) -> pd.DataFrame:
 def datasets_table(comparison: Comparison) -> Table:
     results, selection = comparison.results, comparison.selection
     places = results.scores.groupby(CELL).size().groupby("dataset").max()
+    protocols = Counter(each.protocol.description for each in results.dataset_records.values())
+    usual = max(protocols, key=protocols.__getitem__, default=None)
+    has_positive = any(metric.has_positive for metric in results.metrics.values())
     rows = []
     for name, record in results.dataset_records.items():
-        remarks = ["fixed split"] if record.fixed_split else []
+        remarks = [] if record.protocol.description == usual else [record.protocol.description]
+        if record.kept:
+            remarks.append(f"kept, though it gives the class away: {listing(record.kept)}")
+        if record.positive is not None and has_positive:
+            remarks.append(f"the positive class is {record.classes[record.positive]}")
         if name in selection.duplicates:
             remarks.append(f"counts once with {selection.duplicates[name]}")
         sizes = (record.rows, record.numeric, record.nominal, len(record.classes))
         numbers = (*sizes, record.missing_values, places.get(name, math.nan))
         cells = [number_cell(value, 0) for value in numbers]
         remark = "; ".join([*remarks, *record.notes])
-        rows.append([Cell(name), *cells, Cell(record.target), Cell(remark)])
+        rows.append([_dataset_cell(comparison, name), *cells, Cell(record.target), Cell(remark)])
     header = ["Dataset", "Rows", "Numeric", "Nominal", "Classes", "Missing", "Folds", "Target"]
     if any(row[-1].text for row in rows):
         header.append("Remarks")
@@ -173,9 +204,14 @@ def datasets_table(comparison: Comparison) -> Table:
     return Table("datasets", "Datasets", header, [row[: len(header)] for row in rows], notes=notes)
 
 
+def _describe_model(record: ModelRecord) -> str:
+    settings = ", ".join(f"{name}={value!r}" for name, value in record.params.items())
+    return f"{record.model}({settings})"
+
+
 def models_table(comparison: Comparison) -> Table:
     rows = [
-        [Cell(name), Cell(describe_model(record)), Cell(str(record.version))]
+        [Cell(name), Cell(_describe_model(record)), Cell(str(record.version))]
         for name, record in comparison.results.model_records.items()
     ]
     return Table("models", "Models", ["Model", "Settings", "Version"], rows)
@@ -189,32 +225,9 @@ def missing_table(comparison: Comparison) -> Table:
     return Table("missing", "Missing cells", ["Dataset", "Model", "Kind", "Reason"], rows, keys=2)
 
 
-def noise_curves(comparison: Comparison) -> pd.DataFrame:
-    """The mean score for each dataset, kind of noise and level (0 is none) × models."""
-    noisy, compared = comparison.results.noisy_scores, comparison.headline
-    if noisy.empty or compared.metric.name not in noisy:
-        return pd.DataFrame()
-    keys = ["dataset", "noise", "level"]
-    means = noisy.groupby([*keys, "model"])[compared.metric.name].mean().unstack("model")
-    curves = {}
-    for (dataset, noise), curve in means.groupby(keys[:2]):
-        levels = curve.droplevel(keys[:2])
-        if 0 not in levels.index:
-            levels.loc[0] = compared.means.loc[dataset].where(levels.notna().any())
-        curves[dataset, noise] = levels.sort_index()
-    swept = [model for model in comparison.results.models if model in means]
-    return pd.concat(curves, names=keys)[swept]
-
-
-def noise_table(comparison: Comparison) -> Table:
-    curves, metric = noise_curves(comparison), comparison.headline.metric
-    values = curves.to_numpy(float)
-    rows = []
-    for (dataset, noise, level), scores, bests in zip(
-        curves.index, values, _is_best(values, metric.higher_is_better).tolist(), strict=True
-    ):
-        cells = map(number_cell, scores, [metric.decimals] * len(scores), bests)
-        rows.append([Cell(dataset), Cell(noise), Cell(f"{level:g}", float(level)), *cells])
-    header = ["Dataset", "Noise", "Level", *curves.columns]
-    notes = ["Models learn from clean rows; only the test rows get noise. Level 0 is no noise."]
-    return Table("noise", f"{metric.title} against noise", header, rows, notes=notes, keys=3)
+def warnings_table(comparison: Comparison) -> Table:
+    rows = [
+        [Cell(each.dataset), Cell(each.model), number_cell(each.folds, 0), Cell(each.message)]
+        for each in comparison.results.warnings
+    ]
+    return Table("warnings", "Warnings", ["Dataset", "Model", "Folds", "Warning"], rows, keys=2)

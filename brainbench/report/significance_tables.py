@@ -63,7 +63,8 @@ def _design(comparison: Comparison) -> str:
 
 
 def _p_matrix(comparison: Comparison, name: str, title: str, pairs: Sequence[Pair]) -> Table:
-    alpha, models = comparison.settings.procedure.alpha, comparison.selection.models
+    alpha, paired = comparison.settings.procedure.alpha, {m for p in pairs for m in (p.a, p.b)}
+    models = [model for model in comparison.selection.models if model in paired]
     cells = {frozenset((pair.a, pair.b)): p_cell(pair.p, alpha) for pair in pairs}
     rows = [
         [Cell(row), *(cells.get(frozenset((row, column)), _EMPTY) for column in models)]

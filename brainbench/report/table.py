@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 NO_NUMBER = "–"
+LEAK_MARK = "!"  # on a dataset in which a column that gives the class away was kept
 _SMALLEST_P = 1e-10  # the tails of the distributions are not to be trusted further
 _LONGEST_NUMBER = 1e9
 

@@ -130,6 +130,10 @@ def _one_dataset(comparison: Comparison) -> list[str]:
     }
     if outcomes:
         sentences.append(_standing(comparison, outcomes, "corrected resampled t-test"))
+    elif dataset in comparison.results.dataset_records:
+        pooled = dataset in compared.pooled
+        cause = "some test fold lacks a class" if pooled else "none is valid on these folds"
+        sentences.append(f"No t-test tells whether the models differ, since {cause}.")
     return sentences
 
 
@@ -184,6 +188,23 @@ def caveats(comparison: Comparison) -> list[str]:
         )
     if twins := [f"{name} (as {twin})" for name, twin in selection.duplicates.items()]:
         notes.append(f"Duplicate datasets are shown but count once: {listing(twins, _GAPS_NAMED)}.")
+    if selection.undefined:
+        notes.append(
+            f"Left out, since they have no value of {comparison.settings.metric}: "
+            f"{listing(selection.undefined, _GAPS_NAMED)}."
+        )
+    records = comparison.results.dataset_records.values()
+    if kept := [f"{each.name} ({listing(each.kept, 3)})" for each in records if each.kept]:
+        notes.append(
+            "Scores may be too high where a column that gives the class away was kept: "
+            f"{listing(kept, _GAPS_NAMED)}."
+        )
+    if warned := list(dict.fromkeys(each.model for each in comparison.results.warnings)):
+        first = comparison.results.warnings[0].message.partition(". ")[0].rstrip(".")
+        notes.append(
+            f"There were warnings from {listing(warned, _GAPS_NAMED)}, which the table of warnings "
+            f"lists. The first: {first}."
+        )
     counted = comparison.headline.counted.index
     if undefined := [name for name in selection.datasets if name not in counted]:
         notes.append(

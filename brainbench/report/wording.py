@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from brainbench.store.study import ModelRecord
-
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -15,8 +13,3 @@ def listing(names: Sequence[str], most: int | None = None, last: str = "and") ->
     if most is not None and len(shown) > most + 1:
         shown[most:] = [f"{len(shown) - most:,} more"]
     return f" {last} ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
-
-
-def describe_model(record: ModelRecord) -> str:
-    settings = ", ".join(f"{name}={value!r}" for name, value in record.params.items())
-    return f"{record.model}({settings})"

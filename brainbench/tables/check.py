@@ -61,11 +61,8 @@ def entries_of(study: Study) -> Entries:
     entries = {}
     for (name, model), mean in means.items():
         if (name, model) not in unfinished:
-            split = (
-                "fixed split" if datasets[name].fixed_split else f"{study.repeats}x{study.folds}"
-            )
-            protocol = f"{split} seed {study.seed}"
-            entries[name, model] = Entry(round(mean, 6), datasets[name].digest[:12], protocol)
+            record = datasets[name]
+            entries[name, model] = Entry(round(mean, 6), record.digest[:12], record.protocol.label)
     return entries
 
 

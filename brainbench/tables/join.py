@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from brainbench.errors import InputError
-from brainbench.metrics import METRICS
+from brainbench.metrics import METRICS, Metric
 from brainbench.store.study import Gap, StatsOptions
 from brainbench.tables.results import CELL, Results, absent_cells, rows_of
 
@@ -44,7 +44,8 @@ def _in_percent(results: Results) -> Results:
 
 def _join_two(known: Results, added: Results) -> Results:
     _require_same_data(known, added)
-    metrics = {name: metric for name, metric in known.metrics.items() if name in added.metrics}
+    metrics = {name: each for name, each in known.metrics.items() if name in added.metrics}
+    _require_same_meaning(known, added, metrics)
     if not metrics:
         raise InputError(
             f"{known.name} ({', '.join(known.metrics)}) and {added.name} "
@@ -53,7 +54,7 @@ def _join_two(known: Results, added: Results) -> Results:
     added = _rename_rivals(known, added, [name for name in metrics if "_seconds" not in name])
     cells = list(known.scores[CELL].drop_duplicates().itertuples(index=False, name=None))
     scores = _stack(known.scores, added.scores[~rows_of(added.scores, cells)])
-    noisy = _stack(known.noisy_scores, added.noisy_scores[~rows_of(added.noisy_scores, cells)])
+    sweeps = _stack(known.sweeps, added.sweeps[~rows_of(added.sweeps, cells)])
     datasets = tuple(dict.fromkeys(known.datasets + added.datasets))
     models = tuple(dict.fromkeys(known.models + added.models))
     explained = {(gap.dataset, gap.model): gap for gap in added.gaps + known.gaps}
@@ -70,7 +71,8 @@ def _join_two(known: Results, added: Results) -> Results:
             explained.get(cell) or Gap(*cell, "unavailable", "no source has it")
             for cell in absent_cells(scores, datasets, models)
         ),
-        noisy_scores=noisy,
+        sweeps=sweeps,
+        warnings=tuple(dict.fromkeys(known.warnings + added.warnings)),
         digests=added.digests | known.digests,
         dataset_records=added.dataset_records | known.dataset_records,
         model_records=added.model_records | known.model_records,
@@ -92,6 +94,24 @@ def _require_same_data(known: Results, added: Results) -> None:
                 f"The dataset {name!r} holds other data in {added.name} than in {known.name}, so "
                 "their results cannot be compared. Run both on the same file, or rename one."
             )
+
+
+def _require_same_meaning(known: Results, added: Results, metrics: dict[str, Metric]) -> None:
+    for name, metric in metrics.items():
+        other = added.metrics[name]
+        differs = metric.own and other.own and metric.version != other.version
+        if differs or metric.higher_is_better != other.higher_is_better:
+            raise InputError(
+                f"The metric {name!r} is another function in {added.name} than in {known.name}. "
+                "Run both with the same one, or rename one."
+            )
+    if any(metric.has_positive for metric in metrics.values()):
+        for name, record in added.dataset_records.items():
+            if known.dataset_records.get(name, record).positive != record.positive:
+                raise InputError(
+                    f"The dataset {name!r} has another positive class in {added.name} than in "
+                    f"{known.name}. Run both with the same 'positive', which trains nothing again."
+                )
 
 
 def _rename_rivals(known: Results, added: Results, metrics: list[str]) -> Results:
@@ -118,7 +138,8 @@ def _rename_rivals(known: Results, added: Results, metrics: list[str]) -> Result
         models=tuple(map(renamed, added.models)),
         scores=added.scores.replace({"model": names}),
         gaps=tuple(replace(gap, model=renamed(gap.model)) for gap in added.gaps),
-        noisy_scores=added.noisy_scores.replace({"model": names}),
+        warnings=tuple(replace(each, model=renamed(each.model)) for each in added.warnings),
+        sweeps=added.sweeps.replace({"model": names}),
         model_records={renamed(name): record for name, record in added.model_records.items()},
         notes=(*added.notes, *notes),
     )

@@ -5,12 +5,18 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from brainbench.metrics import METRICS, Metric
-from brainbench.store.study import DatasetRecord, Gap, ModelRecord, StatsOptions, Study
-
-CELL = ["dataset", "model"]
-PLACE = ["repeat", "fold"]
-SIZES = ["train_rows", "test_rows"]
+from brainbench.metrics import Metric
+from brainbench.store.study import (
+    CELL,
+    CellWarning,
+    DatasetRecord,
+    Gap,
+    ModelRecord,
+    StatsOptions,
+    Study,
+)
+from brainbench.store.study import PLACE as PLACE
+from brainbench.store.study import SIZES as SIZES
 
 
 @dataclass(frozen=True)
@@ -31,13 +37,15 @@ class Results:
     #: A row a fold, of finished cells only: CELL, PLACE, SIZES (NaN if unknown), each metric, and
     #: `pairing`. Cells of a dataset with the same pairing had the same data and folds; it is empty
     #: where a row is a cell's mean. Such a row may give a deviation, as in `accuracy_sd`.
+    #: A result folder adds its POOLED columns, and `t_test`: whether that is valid on the folds.
     scores: pd.DataFrame
     gaps: tuple[Gap, ...]  # all the other cells
-    #: CELL, noise, level, PLACE and each metric.
-    noisy_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+    #: CELL, SWEEP, PLACE and each metric.
+    sweeps: pd.DataFrame = field(default_factory=pd.DataFrame)
     digests: dict[str, str] = field(default_factory=dict)  # of each dataset's data, or their start
     dataset_records: dict[str, DatasetRecord] = field(default_factory=dict)
     model_records: dict[str, ModelRecord] = field(default_factory=dict)
+    warnings: tuple[CellWarning, ...] = ()
     options: StatsOptions = field(default_factory=StatsOptions)
     notes: tuple[str, ...] = ()  # what a reader should know about how the sources were read
 
@@ -65,19 +73,19 @@ def study_results(study: Study) -> Results:
     models = tuple(record.name for record in study.models)
     unfinished = [(gap.dataset, gap.model) for gap in study.gaps]
     scores = study.scores[~rows_of(study.scores, unfinished)].replace([np.inf, -np.inf], np.nan)
-    protocol = f"{study.repeats}x{study.folds} seed {study.seed}"
-    pairings = {
-        name: record.digest + ("" if record.fixed_split else protocol)
-        for name, record in records.items()
-    }
+    pairings = {name: record.digest + record.protocol.label for name, record in records.items()}
+    testable = [name for name, record in records.items() if record.protocol.allows_t_test]
     return Results(
         origins=(Origin(study.name, models, study),),
         datasets=tuple(dict.fromkeys([*records, *(gap.dataset for gap in study.gaps)])),
         models=models,
-        metrics=dict(METRICS),
-        scores=scores.assign(pairing=scores["dataset"].map(pairings)),
+        metrics={metric.name: metric for metric in study.metrics},
+        scores=scores.assign(
+            pairing=scores["dataset"].map(pairings), t_test=scores["dataset"].isin(testable)
+        ),
         gaps=study.gaps,
-        noisy_scores=study.noisy_scores[~rows_of(study.noisy_scores, unfinished)],
+        sweeps=study.sweeps[~rows_of(study.sweeps, unfinished)],
+        warnings=study.warnings,
         digests={name: record.digest for name, record in records.items()},
         dataset_records=records,
         model_records={record.name: record for record in study.models},

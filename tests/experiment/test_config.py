@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from brainbench.data.dataset import Attribute, Dataset
+from brainbench.experiment.conditions.noise import NoiseSweep
 from brainbench.experiment.config import load_config, make_config
-from brainbench.experiment.noise import NoiseSweep, add_noise
 from brainbench.models import BUILT_IN
 from tests.studies import IRIS, invoke
 
@@ -97,8 +98,18 @@ def test_quick_has_every_built_in_model():
     assert [entry.model for entry in load_config("quick").models] == list(BUILT_IN)
 
 
-def noisy(X, declared, **noise):
-    return add_noise(NoiseSweep(**noise), np.array(X, float), np.array(declared), seed=3)
+def noisy(X, declared, rows=None, **noise):
+    attributes = tuple(Attribute("", tuple(map(str, range(n))) or None) for n in declared)
+    dataset = Dataset("", np.array(X, float), np.zeros(len(X), int), attributes, Attribute(""))
+    (condition,) = NoiseSweep(**noise).conditions()
+    return condition.test_values(dataset, np.array(rows or range(len(X))), seed=3)
+
+
+@pytest.mark.parametrize("rows", [[0, 1], [2], [0, 1, 2]])
+def test_a_replaced_value_comes_from_another_row(rows):
+    X = np.repeat(np.arange(3)[:, None], 50, axis=1)
+    replaced = noisy(X, [0] * 50, rows, kind="replace", levels=[1])
+    assert (replaced != X[rows]).all()
 
 
 def test_added_noise_spares_nominal_and_missing_values():

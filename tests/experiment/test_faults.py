@@ -50,7 +50,7 @@ def test_a_worker_that_grows_is_no_fault(tmp_path):
 def test_an_error_is_shown_once_and_tried_again(tmp_path):
     switch = tmp_path / "switch"
     switch.touch()
-    content = study_of(faulty("raise", only_if=str(switch)), datasets=[IRIS, LABOR])
+    content = study_of(faulty("raise", only_if=str(switch)), datasets=[IRIS, LABOR], repeats=2)
     arguments = "run", write_config(tmp_path, content), "--out", tmp_path / "out", "--jobs", 1
     first = invoke(*arguments)
     assert (first.exit_code, first.stderr.count("Traceback")) == (1, 1)

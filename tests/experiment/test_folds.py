@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from brainbench.compiled import java_random
-from brainbench.experiment.folds import Resampling
-from brainbench.models.learner import each_fold
+from brainbench.resampling.cross_validation import CrossValidation
+from brainbench.resampling.folds import each_fold
 from tests.synthetic import make_dataset
 
 
@@ -61,13 +61,13 @@ def test_large_bounds_draw_again():
 def test_folds_equal_the_naive_ones(rows, count):
     dataset = make_dataset(rows)
     dataset.y[::9] = -1
-    folds = Resampling(repeats=2, folds=count, seed=5).draw(dataset)
+    folds = CrossValidation(repeats=2, folds=count, seed=5).draw(dataset)
     drawn = [(train.tolist(), test.tolist()) for train, test, _ in each_fold(folds)]
     assert drawn == [*naive_folds(dataset.y, count, 5), *naive_folds(dataset.y, count, 6)]
 
 
 def test_any_subset_of_folds_is_drawn_alike():
-    dataset, resampling = make_dataset(), Resampling()
+    dataset, resampling = make_dataset(), CrossValidation()
     every = list(each_fold(resampling.draw(dataset)))
     some = list(each_fold(resampling.draw(dataset, [(2, 10), (7, 1), (7, 4)])))
     np.testing.assert_equal(some, [every[19], every[60], every[63]])
@@ -75,6 +75,6 @@ def test_any_subset_of_folds_is_drawn_alike():
 
 def test_seeds_differ_by_study_repeat_and_fold():
     dataset = make_dataset()
-    seeds = np.concatenate([Resampling(seed=seed).draw(dataset).seeds for seed in (1, 2)])
+    seeds = np.concatenate([CrossValidation(seed=seed).draw(dataset).seeds for seed in (1, 2)])
     assert len(set(seeds)) == 200
-    assert set(Resampling().draw(dataset, seed=0).seeds) == {0}
+    assert set(CrossValidation().draw(dataset, seed=0).seeds) == {0}

@@ -12,10 +12,10 @@ from sklearn.svm import SVC
 
 import brainbench
 from brainbench.experiment.config import make_config
-from brainbench.experiment.folds import Resampling
 from brainbench.experiment.models import resolve_models
-from brainbench.experiment.own_models import code, encoder
-from brainbench.models.learner import each_fold
+from brainbench.models.external import code, encoder
+from brainbench.resampling.cross_validation import CrossValidation
+from brainbench.resampling.folds import each_fold
 from tests.studies import LABOR, study_of
 from tests.synthetic import make_dataset
 
@@ -23,6 +23,10 @@ from tests.synthetic import make_dataset
 def model_of(entry):
     (model,) = resolve_models(make_config(study_of(entry)))
     return model
+
+
+def identity(entry):
+    return model_of(entry).learner.identity(make_dataset())
 
 
 def preparation(dataset, scale):
@@ -67,7 +71,7 @@ def test_a_study_has_the_scores_of_cross_val_score(tmp_path):
     assert study.gaps == ()
 
     dataset = brainbench.load_dataset(LABOR)
-    splits = [(train, test) for train, test, _ in each_fold(Resampling(1, 3).draw(dataset))]
+    splits = [(train, test) for train, test, _ in each_fold(CrossValidation(1, 3).draw(dataset))]
     accuracy = study.scores.groupby("model")["accuracy"].agg(list)
     for C in (0.1, 9):
         twin = make_pipeline(preparation(dataset, scale=True), SVC(C=C))
@@ -85,9 +89,9 @@ def test_random_state_is_the_folds_unless_given(given, used):
     learner = model_of(forest | {"params": {"n_estimators": 3, **given}}).learner
     dataset = make_dataset(nominal=0, missing=0)
     rows = np.flatnonzero(dataset.y != 1)  # a class that training lacks gets no probability
-    answers = learner.answer(learner.learn(dataset, rows, 41), dataset.X)
-    twin = RandomForestClassifier(3, random_state=used).fit(dataset.X[rows], dataset.y[rows])
-    np.testing.assert_array_equal(answers[:, [0, 2]], twin.predict_proba(dataset.X))
+    answers = learner.predict(learner.fit(dataset, rows, 41), dataset.X).probabilities
+    twin = RandomForestClassifier(3, random_state=used).fit(dataset.X[rows], -dataset.y[rows])
+    np.testing.assert_array_equal(answers[:, [2, 0]], twin.predict_proba(dataset.X))
     assert not answers[:, [1, 3]].any()
 
 
@@ -105,25 +109,25 @@ def test_identity_follows_the_file_what_it_imports_and_package_versions(tmp_path
     (tmp_path / "parts" / "sizes.py").write_text("DEPTH = 1")
     (tmp_path / "mine.py").write_text(MINE)
     entry = f"{tmp_path / 'mine.py'}:make"
-    first = model_of(entry)
+    first, unchanged = model_of(entry), identity(entry)
 
     (tmp_path / "unrelated.py").write_text("x = 1")
-    assert model_of({"name": "renamed", "model": entry}).identity == first.identity
-    assert model_of({"model": entry, "params": {"max_depth": 1}}).identity == first.identity
+    assert identity({"name": "renamed", "model": entry}) == unchanged
+    assert identity({"model": entry, "params": {"max_depth": 1}}) == unchanged
 
     (tmp_path / "mine.py").write_text(f"{MINE}\n# edited")
     edited = model_of(entry)
     (tmp_path / "parts" / "sizes.py").write_text("DEPTH = 2")
     deeper = model_of(entry)
     assert (first.record.params["max_depth"], deeper.record.params["max_depth"]) == (1, 2)
-    first.learner.load()
-    assert first.learner.recipe.make().max_depth == 1  # a run keeps the code that it began with
+    with first.learner.code.running():  # a run keeps the code that it began with
+        assert first.learner.recipe.make().max_depth == 1
 
     monkeypatch.setattr(code.importlib.metadata, "version", lambda name: "99.0")
     upgraded = model_of(entry)
     assert len({model.record.version for model in (first, edited, deeper, upgraded)}) == 4
     with pytest.raises(ImportError, match=r"this worker has sklearn 99\.0"):
-        first.learner.load()
+        first.learner.warm_up(singly=True)
 
 
 def test_a_module_reached_through_sys_path_counts_in_the_version(tmp_path):
@@ -135,7 +139,7 @@ def test_a_module_reached_through_sys_path_counts_in_the_version(tmp_path):
         f"import sys\nsys.path.append({str(source)!r})\nfrom far_base import Base"
     )
     entry = f"{tmp_path / 'far.py'}:Base"
-    first = model_of(entry).identity
-    assert model_of(entry).identity == first
+    first = identity(entry)
+    assert identity(entry) == first
     (source / "far_parts.py").write_text("from sklearn.svm import SVC as Base  # edited")
-    assert model_of(entry).identity != first
+    assert identity(entry) != first

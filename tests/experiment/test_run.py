@@ -56,7 +56,7 @@ def test_only_what_is_new_is_computed_and_nothing_is_deleted(tmp_path):
     assert to_compute(tmp_path, whole | {"seed": 2}) == 12
     assert to_compute(tmp_path, whole | {"folds": 2}) == 8
     assert to_compute(tmp_path, study_of(explicit | {"params": {"widen_ranges": True}})) == 3
-    assert to_compute(tmp_path, whole, "--save-predictions") == 12
+    assert to_compute(tmp_path, whole, "--save-predictions") == 6  # the first repeat's are kept
 
     brainbench.run(study_of("knn"), tmp_path / "out")
     assert len(pd.read_csv(tmp_path / "out" / "folds.csv")) == 3
@@ -115,7 +115,7 @@ def test_a_store_of_each_format_version_opens_whole(tmp_path):
         expected = pd.read_csv(store.with_suffix(".csv"))
         pd.testing.assert_frame_equal(study.scores[expected.columns], expected)
         assert {gap.kind for gap in study.gaps} == {"skipped", "failed"}
-        assert len(study.noisy_scores) == len(expected)
+        assert len(study.sweeps) == len(expected)
 
 
 @pytest.mark.parametrize("damage", ["newer", "foreign", "garbage"])

@@ -12,11 +12,11 @@ from benchmarks.harness import WEKA_METRICS, evaluate
 from benchmarks.peers import PAIRINGS
 from brainbench.data.api import load_dataset
 from brainbench.data.dataset import Attribute
-from brainbench.experiment.folds import Resampling
 from brainbench.files import shipped_folder
 from brainbench.models import J48, KNN, NaiveBayes, OneR, learner_class
 from brainbench.models.weka.j48 import workspace
 from brainbench.models.weka.naive_bayes.normal import normal_cdf
+from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
 from tests.models import naive_baselines, naive_j48
 from tests.synthetic import make_dataset
@@ -102,7 +102,7 @@ KINDS = [
     ],
 )
 def test_kernels_match_their_naive_twins(name, params, kind):
-    assert_matches_twin(name, params, shaped(kind), Resampling(1, 4), step=2)
+    assert_matches_twin(name, params, shaped(kind), CrossValidation(1, 4), step=2)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -118,11 +118,13 @@ def test_kernels_match_their_naive_twins(name, params, kind):
 )
 def test_knn_matches_its_naive_twin_with_and_without_shortlists(params, kind):
     dataset, model = shaped(kind), KNN(**params).learner
-    assert_matches_twin("knn", params, dataset, Resampling(1, 4), step=2)
+    assert_matches_twin("knn", params, dataset, CrossValidation(1, 4), step=2)
     together = model.predict_folds(
-        dataset, Resampling(3, 4).draw(dataset)
+        dataset, CrossValidation(3, 4).draw(dataset)
     ).predictions.probabilities
-    alone = [model.predict_folds(dataset, Resampling(1, 4, s).draw(dataset)) for s in (1, 2, 3)]
+    alone = [
+        model.predict_folds(dataset, CrossValidation(1, 4, s).draw(dataset)) for s in (1, 2, 3)
+    ]
     np.testing.assert_array_equal(
         together, np.vstack([each.predictions.probabilities for each in alone])
     )
@@ -132,7 +134,7 @@ def test_knn_matches_its_naive_twin_with_and_without_shortlists(params, kind):
 def test_shortlists_hold_when_held_out_rows_set_the_range_and_values_are_missing(seed):
     dataset = make_dataset(150, numeric=3, nominal=0, missing=0.3, seed=seed)
     dataset.X[:] += np.random.default_rng(seed).standard_t(2, dataset.X.shape)
-    folds = Resampling(2, 3).draw(dataset)
+    folds = CrossValidation(2, 3).draw(dataset)
     knn = KNN().learner
     searched = [
         knn.predict(knn.fit(dataset, a, 0), dataset.X[b]).probabilities
@@ -151,7 +153,7 @@ def test_knn_tells_apart_distances_that_float32_cannot():
 def test_naive_bayes_on_many_rows_and_on_products_that_underflow(rows, numeric):
     dataset = make_dataset(rows, numeric, nominal=1)
     dataset.X[:, :numeric] *= 1000
-    assert_matches_twin("naive_bayes", {}, dataset, Resampling(1, 2), step=2)
+    assert_matches_twin("naive_bayes", {}, dataset, CrossValidation(1, 2), step=2)
 
 
 @pytest.mark.parametrize(
@@ -170,7 +172,7 @@ def test_normal_cdf_matches_scipy():
 
 def test_j48_finds_more_room_when_it_runs_out(monkeypatch):
     dataset = make_dataset(200, missing=0.3)
-    folds = Resampling(1, 3).draw(dataset)
+    folds = CrossValidation(1, 3).draw(dataset)
     expected = J48().learner.predict_folds(dataset, folds).predictions.probabilities
     least = {"nodes": 1, "cases": 134, "lists": 420}  # what the root alone takes
     monkeypatch.setattr(workspace, "first_room", lambda _: least)

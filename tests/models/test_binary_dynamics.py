@@ -10,11 +10,11 @@ from pysat.card import CardEnc
 from pysat.solvers import Solver
 
 from brainbench.errors import InputError
-from brainbench.experiment.folds import Resampling
-from brainbench.metrics.scoring import score_folds
 from brainbench.models import BinaryDynamics
 from brainbench.models.brain.binary_system import BinarySystem
+from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
+from tests.scoring import fold_scores
 from tests.synthetic import make_dataset
 
 
@@ -196,7 +196,7 @@ def naive_answers(
 )
 def test_agrees_with_the_naive_twin(shape, params):
     dataset = make_dataset(**shape)
-    folds = Resampling(repeats=1, folds=2).draw(dataset)
+    folds = CrossValidation(repeats=1, folds=2).draw(dataset)
     expected = [naive_answers(dataset, *split[:2], **params) for split in each_fold(folds)]
     ours = BinaryDynamics(**params).learner.predict_folds(dataset, folds).predictions.probabilities
     np.testing.assert_allclose(ours, np.concatenate(expected), atol=1e-12)
@@ -215,15 +215,13 @@ def test_the_fitted_system_gives_the_models_answers():
 def test_a_rejected_row_is_unclassified_for_learner_and_estimator():
     dataset = make_dataset(classes=4)
     X, y, model = dataset.frame(), dataset.labels(), BinaryDynamics(reject=True)
-    folds = Resampling().draw(dataset, [(1, 1)])
-    scored = score_folds(
-        model.learner.predict_folds(dataset, folds).predictions.probabilities, dataset.y, folds
-    )
-    unclassified = scored.confusion[scored.confusion[:, 1] < 0, 2].sum()
+    folds = CrossValidation().draw(dataset, [(1, 1)])
+    predictions = model.learner.predict_folds(dataset, folds).predictions
+    unclassified = (predictions.decided() < 0).sum()
     model.fit(X.iloc[folds.train_rows], y.iloc[folds.train_rows])
     X, y = X.iloc[folds.test_rows], y.iloc[folds.test_rows]
     assert 0 < unclassified == list(model.predict(X)).count(None) < len(X)
-    assert 100 * model.score(X, y) == pytest.approx(scored.scores[0, 0])
+    assert 100 * model.score(X, y) == pytest.approx(fold_scores(predictions, dataset, folds)[0, 0])
 
 
 def test_explains_its_groups_references_and_probabilities():

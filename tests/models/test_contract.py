@@ -17,9 +17,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from brainbench.compiled.jit import Kernel
 from brainbench.errors import InputError
-from brainbench.experiment.folds import Resampling
 from brainbench.models import BUILT_IN, columns, estimator_class
 from brainbench.models.parameters import parameters_of
+from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold, make_folds
 from tests.synthetic import make_dataset
 
@@ -37,7 +37,7 @@ def model(request):
 
 
 def predict(model, dataset, places=None):
-    folds = Resampling(repeats=2, folds=4).draw(dataset, places, model.learner.given_seed())
+    folds = CrossValidation(repeats=2, folds=4).draw(dataset, places, model.learner.given_seed())
     probabilities = model.learner.predict_folds(dataset, folds).predictions.probabilities
     return folds, np.split(probabilities, folds.test_bounds[1:-1])
 
@@ -87,7 +87,7 @@ def test_nothing_is_learned_from_test_rows(model):
 def test_scikit_learns_auc_is_the_learners(model):
     dataset = make_dataset(classes=2)
     learner = seeded(model).learner
-    folds = Resampling(repeats=1, folds=2).draw(dataset, seed=learner.given_seed())
+    folds = CrossValidation(repeats=1, folds=2).draw(dataset, seed=learner.given_seed())
     splits = [(train, test) for train, test, _ in each_fold(folds)]
     probabilities, _, margins = learner.predict_folds(dataset, folds).predictions
     positive = dataset.classes.index("class2")  # last when sorted, but declared first
@@ -167,7 +167,7 @@ def test_the_first_model_and_the_next_pay_alike_for_sorting(model, monkeypatch):
     monkeypatch.setattr(time, "process_time", lambda: clock() + 1000 * len(sorts))
     monkeypatch.setattr(columns, "_rank_columns", lambda *given: sorts.append(rank_columns(*given)))
     dataset = make_dataset(40)
-    folds = Resampling(repeats=1, folds=2).draw(dataset)
+    folds = CrossValidation(repeats=1, folds=2).draw(dataset)
     first, second = (model.learner.predict_folds(dataset, folds) for _ in range(2))
     paid = [(batch.fit_seconds + batch.predict_seconds).sum() // 1000 for batch in (first, second)]
     assert paid[0] == paid[1]

@@ -6,13 +6,13 @@ import pytest
 
 from brainbench.data.api import load_dataset
 from brainbench.errors import InputError
-from brainbench.experiment.folds import Resampling
 from brainbench.metrics import SCORES
-from brainbench.metrics.scoring import score_folds
 from brainbench.models import MLP
 from brainbench.models.neural.network import layer_sizes
+from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
 from tests.models import naive_mlp
+from tests.scoring import fold_scores
 from tests.synthetic import make_dataset
 
 DATASETS = Path(__file__).parents[2] / "datasets"
@@ -37,19 +37,17 @@ CELLS = dict(iter(WEKA.groupby(["dataset", "options"])))
 @pytest.mark.parametrize(("name", "options"), CELLS)
 def test_each_fold_is_wekas(name, options):
     dataset, model = load_dataset(DATASETS / f"{name}.arff"), MLP(**OPTIONS[options])
-    folds = Resampling(repeats=1).draw(dataset, seed=model.learner.given_seed())
-    scored = score_folds(
-        model.learner.predict_folds(dataset, folds).predictions.probabilities, dataset.y, folds
-    )
+    folds = CrossValidation(repeats=1).draw(dataset, seed=model.learner.given_seed())
+    scores = fold_scores(model.learner.predict_folds(dataset, folds).predictions, dataset, folds)
     for metric in ("accuracy", "mae", "rmse"):
-        ours = scored.scores[:, SCORES.index(metric)]
+        ours = scores[:, SCORES.index(metric)]
         np.testing.assert_allclose(ours, CELLS[name, options][metric], atol=5e-4)
 
 
 @pytest.mark.parametrize(("numeric", "nominal"), [(3, 2), (20, 4), (0, 50), (150, 0)])
 def test_learner_and_estimator_give_the_naive_twins_probabilities(numeric, nominal):
     dataset, model = make_dataset(200, numeric, nominal, missing=0.02), MLP(epochs=3)
-    folds = Resampling(repeats=1, folds=7).draw(dataset, seed=0)
+    folds = CrossValidation(repeats=1, folds=7).draw(dataset, seed=0)
     answers = np.split(
         model.learner.predict_folds(dataset, folds).predictions.probabilities,
         folds.test_bounds[1:-1],

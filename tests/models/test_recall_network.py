@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import cross_val_score
 
-from brainbench.experiment.folds import Resampling
 from brainbench.models import RecallNetwork
 from brainbench.models.brain.recall_network import nodes, quicksort
+from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
 from tests.models import naive_recall
 from tests.synthetic import make_dataset
@@ -98,7 +98,7 @@ def test_nodes_are_rounded_on_their_exact_value():
 )
 def test_agrees_with_the_naive_network(shape, params):
     dataset = make_dataset(*shape)
-    folds = Resampling(repeats=1, folds=3).draw(dataset)
+    folds = CrossValidation(repeats=1, folds=3).draw(dataset)
     expected = [naive_recall.recall(dataset, *fold[:2], **params) for fold in each_fold(folds)]
     answers = (
         RecallNetwork(**params).learner.predict_folds(dataset, folds).predictions.probabilities

@@ -11,11 +11,11 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
 from brainbench.errors import InputError
-from brainbench.experiment.folds import Resampling
 from brainbench.models import SMO, SVM
 from brainbench.models.filters.indicators import expand
 from brainbench.models.support_vectors import kernels, learner
 from brainbench.models.support_vectors.solver import WHOLE, cache_size
+from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
 from tests.synthetic import make_dataset
 
@@ -57,7 +57,7 @@ def libsvm_predictions(dataset, train, test, scale=False, **params):
 )
 def test_predicts_as_libsvm(rows, params):
     dataset = make_dataset(rows, numeric=2, nominal=3, classes=2 if rows > WHOLE else 4)
-    folds = Resampling(repeats=1, folds=4).draw(dataset, [(1, 1)])
+    folds = CrossValidation(repeats=1, folds=4).draw(dataset, [(1, 1)])
     ours = (
         SVM(**params).learner.predict_folds(dataset, folds).predictions.probabilities.argmax(axis=1)
     )
@@ -118,7 +118,7 @@ def test_kernel_values_are_scikit_learns(kind):
 )
 def test_a_shared_table_changes_no_bit(model, rows):
     dataset = make_dataset(rows, missing=0)
-    train = Resampling().draw(dataset, [(1, 1)]).train_rows
+    train = CrossValidation().draw(dataset, [(1, 1)]).train_rows
     expanded = expand(dataset.X, dataset.levels)
     preparation = model.learner._preparation(expanded, train, dataset.levels)
     alone, shared = (learner._space(dataset, expanded, preparation, n) for n in (1, 100))
@@ -137,7 +137,7 @@ def test_folds_that_are_prepared_differently_share_nothing(model):
     dataset.X[:, 4] = np.minimum(dataset.X[:, 4], 1)
     dataset.X[0, 4] = 2  # without this row, the last column is all 0 and gamma changes
     dataset.X[1, 0] = 50  # and without this one, the range
-    folds = Resampling(repeats=3).draw(dataset)
+    folds = CrossValidation(repeats=3).draw(dataset)
     alone = [
         model.learner.predict(
             model.learner.fit(dataset, train, seed), dataset.X[test]
@@ -162,7 +162,7 @@ def test_a_large_offset_changes_nothing():
 
 def test_smo_gives_shares_of_the_votes_of_all_declared_pairs():
     dataset = make_dataset(300)  # three classes with rows, and a fourth without
-    folds = Resampling(repeats=1, folds=3).draw(dataset, [(1, 1)])
+    folds = CrossValidation(repeats=1, folds=3).draw(dataset, [(1, 1)])
     train, test = folds.train_rows, folds.test_rows
     points = naive_points(dataset, train, scale=True)
     peer = SVC(kernel="linear", decision_function_shape="ovo").fit(points[train], dataset.y[train])

@@ -5,9 +5,9 @@ import dataclasses
 import numpy as np
 import pytest
 
-from brainbench.experiment.folds import Resampling
 from brainbench.models import J48, learner_class
 from brainbench.models.weka.j48.learner import J48Learner
+from brainbench.resampling.cross_validation import CrossValidation
 from tests.models.test_baselines import bundled
 from tests.synthetic import make_dataset
 
@@ -23,7 +23,7 @@ def scaled(dataset, unit):
 
 
 def decisions(learner, dataset):
-    return learner.predict_folds(dataset, Resampling(1).draw(dataset)).predictions.decided()
+    return learner.predict_folds(dataset, CrossValidation(1).draw(dataset)).predictions.decided()
 
 
 @pytest.mark.parametrize("name", ["one_r", "naive_bayes", "knn", "j48"])

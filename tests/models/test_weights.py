@@ -12,8 +12,8 @@ from sklearn.model_selection import cross_val_score
 from benchmarks.peers import PAIRINGS
 from benchmarks.weighted_golden import row_weights
 from brainbench.errors import InputError
-from brainbench.experiment.folds import Resampling
 from brainbench.models import J48, KNN, NaiveBayes, ZeroR
+from brainbench.resampling.cross_validation import CrossValidation
 from tests.models.test_baselines import bundled
 from tests.synthetic import make_dataset
 
@@ -25,7 +25,7 @@ GOLDEN = pd.read_csv(Path(__file__).with_name("weka_weighted.csv.gz"))
 def test_every_fold_has_wekas_errors(name):
     dataset = bundled(name)
     dataset = dataclasses.replace(dataset, weights=row_weights(len(dataset.y)))
-    folds = Resampling(repeats=1).draw(dataset)
+    folds = CrossValidation(repeats=1).draw(dataset)
     truth, starts = np.eye(dataset.n_classes)[dataset.y[folds.test_rows]], folds.test_bounds[:-1]
     weights = dataset.weights[folds.test_rows]  # Weka weighs the test rows too
 

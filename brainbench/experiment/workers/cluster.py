@@ -11,7 +11,7 @@ from typing import Any
 from brainbench import __version__
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
-from brainbench.experiment.task import Outcome, Task
+from brainbench.experiment.task import Job, Outcome
 from brainbench.store.database import Failure
 
 _CONNECT_SECONDS = 10
@@ -48,7 +48,7 @@ class ClusterWorkers:
                     " Install the same version on every worker."
                 )
 
-    def capacity(self) -> int:
+    def capacity(self, all_of_them: bool) -> int:
         if time.monotonic() - self._counted > _CENSUS_SECONDS:
             if self._client.status != "running":
                 raise self._lost()
@@ -58,30 +58,37 @@ class ClusterWorkers:
             self._threads, self._counted = threads, time.monotonic()
         return max(self._threads, 1)
 
-    def submit(self, task: Task, dataset: Dataset | None) -> Future[Outcome]:
+    def submit(self, jobs: list[Job]) -> Future[list[Outcome]]:
         from brainbench.experiment.workers import remote
 
-        with warnings.catch_warnings():
-            # Scattered data would be lost with its worker. Sent as a task, it is made again.
-            warnings.filterwarnings("ignore", "Sending large graph")
-            if dataset and not (self._sent and self._sent[0] is dataset):
-                packed = pickle.dumps(dataset, pickle.HIGHEST_PROTOCOL)
-                sent = self._client.submit(remote.unpack, __version__, packed, pure=False)
-                self._sent = dataset, sent
-        data = self._sent[1] if dataset and self._sent else None
-        arguments = __version__, self._run, pickle.dumps(task), data
-        future: Future[Outcome] = Future()
-        remote_future = self._client.submit(remote.run_task, *arguments, pure=False)
-        remote_future.add_done_callback(lambda done: self._deliver(done, future))
+        tasks = pickle.dumps([job.task for job in jobs])
+        datasets = [job.dataset and self._send(job.dataset) for job in jobs]
+        future: Future[list[Outcome]] = Future()
+        arguments = __version__, self._run, tasks, *datasets
+        remote_future = self._client.submit(remote.run_jobs, *arguments, pure=False)
+        remote_future.add_done_callback(lambda done: self._deliver(done, future, len(jobs)))
         return future
 
-    def _deliver(self, done: Any, future: Future[Outcome]) -> None:
+    def _send(self, dataset: Dataset) -> Any:
+        """Scattered data would be lost with its worker. Sent as a task, it is made again."""
+        from brainbench.experiment.workers import remote
+
+        if not (self._sent and self._sent[0] is dataset):
+            packed = pickle.dumps(dataset, pickle.HIGHEST_PROTOCOL)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                sent = self._client.submit(remote.unpack, __version__, packed, pure=False)
+            self._sent = dataset, sent
+        return self._sent[1]
+
+    def _deliver(self, done: Any, future: Future[list[Outcome]], jobs: int) -> None:
         from distributed import KilledWorker
 
         try:
             future.set_result(done.result())
         except KilledWorker:
-            future.set_result(Outcome(Failure("failed", "several Dask workers died running it")))
+            failure = Failure("failed", "several Dask workers died running it")
+            future.set_result([Outcome(failure)] * jobs)
         except BaseException as error:
             future.set_exception(self._lost() if done.cancelled() else error)
 

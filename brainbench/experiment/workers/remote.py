@@ -1,4 +1,4 @@
-"""What runs on a Dask worker: it lends each task a slot, just as a local run does."""
+"""What runs on a Dask worker: it lends each task a process, just as a local run does."""
 
 import multiprocessing
 import pickle
@@ -10,19 +10,19 @@ from distributed import get_worker
 from brainbench import __version__
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
-from brainbench.experiment.task import Outcome
-from brainbench.experiment.workers.slot import Slot
+from brainbench.experiment.task import Job, Outcome
+from brainbench.experiment.workers.process import WorkerProcess
 
-_IDLE_SECONDS = 5.0  # then the slot's process ends, so that even a killed run leaves none
+_IDLE_SECONDS = 5.0  # then the process ends, so that even a killed run leaves none
 _threads = threading.local()
 
 
 class _Lease:
-    """The slot of one worker thread. It lasts while one run's tasks keep coming."""
+    """The process of one worker thread. It lasts while one run's tasks keep coming."""
 
     def __init__(self) -> None:
         self._worker = get_worker()
-        self._slot = Slot(self._is_cancelled, on_compile=lambda model: None)
+        self._process = WorkerProcess(self._is_cancelled, on_compile=lambda model: None)
         self._run = ""
         self._key: Any = None
         self._expiry: threading.Timer | None = None
@@ -31,17 +31,17 @@ class _Lease:
         state = self._worker.state.tasks.get(self._key)
         return state is None or state.state == "cancelled" or self._worker.status.name == "closing"
 
-    def run(self, run: str, task: Any, dataset: Dataset | None) -> Outcome:
+    def run(self, run: str, jobs: list[Job]) -> list[Outcome]:
         if self._expiry:
             self._expiry.cancel()
             self._expiry.join()
         if run != self._run:
-            self._slot.close()
+            self._process.close()
         self._run, self._key = run, self._worker.get_current_task()
         try:
-            return self._slot.run(task, dataset)
+            return self._process.run(jobs)
         finally:
-            self._expiry = threading.Timer(_IDLE_SECONDS, self._slot.close)
+            self._expiry = threading.Timer(_IDLE_SECONDS, self._process.close)
             self._expiry.daemon = True
             self._expiry.start()
 
@@ -56,9 +56,9 @@ def unpack(version: str, packed: bytes) -> Any:
     return pickle.loads(packed)
 
 
-def run_task(version: str, run: str, packed_task: bytes, dataset: Dataset | None) -> Outcome:
-    task = unpack(version, packed_task)
+def run_jobs(version: str, run: str, tasks: bytes, *datasets: Dataset | None) -> list[Outcome]:
+    jobs = list(map(Job, unpack(version, tasks), datasets))
     if not hasattr(_threads, "lease"):
         multiprocessing.current_process().daemon = False  # a daemon may start no process
         _threads.lease = _Lease()
-    return _threads.lease.run(run, task, dataset)
+    return _threads.lease.run(run, jobs)

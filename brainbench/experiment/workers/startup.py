@@ -10,12 +10,14 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from joblib.externals.loky import process_executor
 
 from brainbench.experiment.imports import import_quickly
 
 _PR_SET_PDEATHSIG = 1
+_WORKER = "brainbench.experiment.workers.worker"
 
 
 def start(parent: int, output: str) -> None:
@@ -33,7 +35,12 @@ def start(parent: int, output: str) -> None:
     with suppress(OSError):
         Path(output).unlink()
     faulthandler.enable()
-    import_quickly("brainbench.experiment.workers.inside")
+    import_quickly(_WORKER)
+
+
+def call(function: str, *args: Any) -> Any:
+    """By name, so that the parent need not import what a worker does."""
+    return getattr(sys.modules[_WORKER], function)(*args)
 
 
 def _exit_without(parent: int) -> None:

@@ -1,23 +1,27 @@
 """Which figures a report has, in their order."""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 
 import matplotlib.style
 
 from brainbench.report.comparison import Comparison
 from brainbench.report.figures import Picture
-from brainbench.report.figures.canvas import STYLE, render
+from brainbench.report.figures.canvas import STYLE, Drawing, render
 from brainbench.report.figures.differences import critical_difference, tukey_intervals
-from brainbench.report.figures.noise import noise_figure
 from brainbench.report.figures.scores import box_plots, model_against_model, score_against_time
+from brainbench.report.figures.sweeps import sweep_figure
+from brainbench.report.sweeps import LEARNING_CURVES, NOISE
 
-_FIGURES = {
+_FIGURES: dict[str, Callable[[Comparison], Drawing | None]] = {
     "critical-difference": critical_difference,
     "tukey-intervals": tukey_intervals,
     "box-plots": box_plots,
     "model-against-model": model_against_model,
     "against-time": score_against_time,
-    "against-noise": noise_figure,
+    "against-noise": partial(sweep_figure, sweep=NOISE),
+    "learning-curves": partial(sweep_figure, sweep=LEARNING_CURVES),
 }
 
 

@@ -5,6 +5,7 @@ import click
 from brainbench.report import score_tables, significance_tables
 from brainbench.report.comparison import Comparison
 from brainbench.report.formats.plain import paragraph, table_text
+from brainbench.report.sweeps import SWEEPS, sweep_table
 from brainbench.report.verdict import caveats, gap_lines, statistic_lines, verdict
 
 # Larger tables than these would push the verdict far out of sight.
@@ -31,8 +32,7 @@ def report_text(comparison: Comparison, width: int, full: bool = False) -> str:
         if full or (datasets <= _MOST_DATASETS and (models <= _MOST_MODELS or datasets == 1)):
             tables.append(score_tables.metric_table(comparison, shown))
             tables.append(significance_tables.ranking_table(comparison, shown))
-    noise = score_tables.noise_table(comparison)
-    if full or len(noise.rows) <= 2 * _MOST_DATASETS:
-        tables.append(noise)
+    swept = (sweep_table(comparison, sweep) for sweep in SWEEPS)
+    tables += (table for table in swept if full or len(table.rows) <= 2 * _MOST_DATASETS)
     parts += [table_text(table, width) for table in tables]
     return "\n\n".join(filter(None, parts))

@@ -1,7 +1,7 @@
-"""One worker process with one task at a time, so that a death or a hang names its task.
+"""One worker process with one call at a time, so that a death or a hang names its task.
 
 `joblib.Parallel` loses a whole call to one dead worker, and no signal handler can stop
-compiled code. So each slot has a loky executor of its own, which it kills and replaces.
+compiled code. So each process has a loky executor of its own, which it kills and replaces.
 """
 
 import dataclasses
@@ -19,17 +19,17 @@ from typing import Any
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from brainbench.data.dataset import Dataset
-from brainbench.experiment.task import Outcome, Task
-from brainbench.experiment.workers import inside, startup
+from brainbench.experiment.task import Job, Outcome, Task
+from brainbench.experiment.workers import startup
 from brainbench.store.database import Failure
 
 _THREAD_LIMITS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
 _ENVIRONMENT = {f"{name}_THREADS": "1" for name in _THREAD_LIMITS} | {"PYTHONUNBUFFERED": "1"}
-_POLL_SECONDS = 0.1
+POLL_SECONDS = 0.02
 MOST_PRINTED = 64 * 1024  # bytes kept of what one task prints: the last ones
 
 
-class Slot:
+class WorkerProcess:
     """`should_stop` is asked now and then; a yes kills the process and raises CancelledError."""
 
     def __init__(self, should_stop: Callable[[], bool], on_compile: Callable[[str], None]) -> None:
@@ -37,24 +37,25 @@ class Slot:
         self._on_compile = on_compile
         self._executor: ProcessPoolExecutor | None = None
 
-    def run(self, task: Task, dataset: Dataset | None) -> Outcome:
-        """Run `task`. Without a dataset, only warm its model up."""
+    def run(self, jobs: list[Job]) -> list[Outcome]:
+        """With no jobs, it only gets ready for some."""
         if self._executor is None:
-            self._start()
+            self.start()
         try:
-            outcome = self._attempt(task, dataset)
-        except TimeoutError:
-            outcome = Outcome(Failure("timeout", "out of time"))
-        except BrokenProcessPool as error:
-            outcome = Outcome(Failure("failed", _cause_of_death(error)))
+            outcomes = self._attempt(jobs)
+        except (TimeoutError, BrokenProcessPool) as error:
+            printed = self._take_printed()
+            self.close()
+            if len(jobs) != 1:  # one at a time, to find which of them it was
+                return [outcome for job in jobs for outcome in self.run([job])]
+            if isinstance(error, TimeoutError):
+                return [Outcome(Failure("timeout", "out of time"), printed=printed)]
+            return [Outcome(Failure("failed", _cause_of_death(error)), printed=printed)]
         except BaseException:
             self.close()
             raise
-        else:
-            return dataclasses.replace(outcome, printed=self._take_printed())
         printed = self._take_printed()
-        self.close()
-        return dataclasses.replace(outcome, printed=printed)
+        return [*outcomes[:-1], *(dataclasses.replace(o, printed=printed) for o in outcomes[-1:])]
 
     def close(self) -> None:
         if self._executor is not None:
@@ -63,7 +64,8 @@ class Slot:
             self._output.close()
             self._output_path.unlink(missing_ok=True)
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        """On Linux the process lasts only as long as the thread that calls this."""
         descriptor, path = tempfile.mkstemp(prefix="brainbench-")
         self._output, self._output_path = os.fdopen(descriptor, "r+b", buffering=0), Path(path)
         self._executor = ProcessPoolExecutor(
@@ -71,30 +73,47 @@ class Slot:
         )
         if hasattr(signal, "pthread_sigmask"):  # inherited: Ctrl-C cannot catch it starting up
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        self._warm: set[str] = set()
+        self._executor.submit(int)  # loky starts the process for its first call
+        self._warm: set[tuple[str, bool] | None] = set()
         self._dataset: Dataset | None = None
 
-    def _attempt(self, task: Task, dataset: Dataset | None) -> Outcome:
-        if task.model_name not in self._warm:
-            ready = self._call(inside.warm_up, task, False)
-            if ready is False:
-                self._on_compile(task.model_name)
-                ready = self._call(inside.warm_up, task, True)
-            if isinstance(ready, Failure):
-                return Outcome(ready)
-            self._warm.add(task.model_name)
-        if dataset is None:
-            return Outcome([])
-        if dataset is not self._dataset:
-            self._call(inside.hold, dataset)
+    def _attempt(self, jobs: list[Job]) -> list[Outcome]:
+        if not jobs or jobs[0].dataset:
+            self._warm_up(None)
+        failures = [self._warm_up(job.task) for job in jobs]
+        if len(jobs) > 1 and any(failures):
+            return [outcome for job in jobs for outcome in self._attempt([job])]
+        if not jobs or failures[0] or not jobs[0].dataset:
+            return [Outcome(failure or {}) for failure in failures]
+        # The process keeps its last dataset, so that one need not be sent again.
+        sent = []
+        for task, dataset in jobs:
+            sent.append(Job(task, None if dataset is self._dataset else dataset))
             self._dataset = dataset
-        return self._call(inside.run, task, seconds=task.seconds_allowed)
+        if dataset := sent[0].dataset:  # off the clock, since it may be large
+            self._call("hold", dataset)
+            sent[0] = Job(sent[0].task, None)
+        limits = [job.task.seconds_allowed for job in jobs if job.task.seconds_allowed is not None]
+        return self._call("run", sent, seconds=min(limits, default=None))
 
-    def _call(self, function: Callable[..., Any], *args: Any, seconds: float | None = None) -> Any:
+    def _warm_up(self, task: Task | None) -> Failure | None:
+        """For a task's model or, given None, for the folds and metrics."""
+        what = (task.model_name, task.fits_singly) if task else None
+        if what not in self._warm:
+            ready = self._call("warm_up", task, False)
+            if ready is False:
+                self._on_compile(task.model_name if task else "folds and metrics")
+                ready = self._call("warm_up", task, True)
+            if isinstance(ready, Failure):
+                return ready
+            self._warm.add(what)
+        return None
+
+    def _call(self, function: str, *args: Any, seconds: float | None = None) -> Any:
         assert self._executor is not None
-        future = self._executor.submit(function, *args)
+        future = self._executor.submit(startup.call, function, *args)
         deadline = math.inf if seconds is None else time.monotonic() + seconds
-        while not wait([future], _POLL_SECONDS).done:
+        while not wait([future], POLL_SECONDS).done:
             if self._should_stop():
                 raise CancelledError
             if time.monotonic() > deadline:

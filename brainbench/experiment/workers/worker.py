@@ -1,23 +1,21 @@
 """What runs inside a worker process."""
 
-import functools
 import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-import filelock
 import numpy as np
 from joblib import parallel_config
 from numba.core import event
 
 from brainbench.data.dataset import Attribute, Dataset
-from brainbench.experiment.folds import Resampling
-from brainbench.experiment.noise import NoiseSweep
-from brainbench.experiment.own_models.adapter import OwnModel
-from brainbench.experiment.task import Outcome, Task, evaluate
+from brainbench.experiment.task import Job, Outcome, Task, evaluate
 from brainbench.files import cache_folder
-from brainbench.models import model_class
+from brainbench.metrics import STANDARD
+from brainbench.metrics.predictions import Predictions
+from brainbench.metrics.tested import Tested
+from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.store.database import Failure
 
 _dataset: Dataset | None = None  # tasks come dataset by dataset, so one is enough
@@ -42,17 +40,20 @@ def _failure(error: BaseException) -> Failure:
     return Failure("failed", summary[0], "".join(traceback.format_exception(error)))
 
 
-@functools.cache
-def _sample() -> Dataset:
-    rows = np.arange(24)
-    X = np.column_stack([rows % 7, rows % 3]).astype(np.float64)
-    attributes = Attribute("number"), Attribute("word", ("a", "b", "c"))
-    return Dataset("", X, (rows % 2).astype(np.int32), attributes, Attribute("class", ("a", "b")))
+def _warm_up_scoring() -> None:
+    y = np.arange(4, dtype=np.int32) % 2
+    dataset = Dataset("", np.zeros((4, 0)), y, (), Attribute("", ("a", "b")))
+    tested = Tested(Predictions(np.eye(2)[y]), CrossValidation(1, 2).draw(dataset), y, "ab")
+    for metric in STANDARD:
+        if metric.needs_predictions and metric.function:
+            metric.function(tested)
 
 
 @contextmanager
 def _turn_to_compile(name: str) -> Iterator[None]:
     """Workers that share a cache take turns, so that only the first one compiles."""
+    import filelock
+
     lock = filelock.FileLock(cache_folder() / "locks" / name)
     with suppress(OSError):
         lock.acquire()
@@ -62,23 +63,20 @@ def _turn_to_compile(name: str) -> Iterator[None]:
         lock.release()
 
 
-def warm_up(task: Task, may_compile: bool) -> bool | Failure:
+def warm_up(task: Task | None, may_compile: bool) -> bool | Failure:
     """Import and compile what `task` needs, off its clock. False if it first has to compile."""
-    learner = task.learner
+    if may_compile:
+        guard = _turn_to_compile(type(task.learner).__name__ if task else "scoring")
+    else:
+        guard = event.install_listener("numba:compile", _RefuseToCompile())
     try:
-        if isinstance(learner, OwnModel):
-            learner.load()
-            learner = model_class("zero_r")()  # only folds and metrics need compiling
         # Parameters that fit only the real data may fail here. The task itself will tell.
-        noise = [NoiseSweep(kind="replace", levels=(0,))] if task.noise else []
-        rehearsal = Task("", learner, Resampling(1, 2), [(1, 1), (1, 2)], noise)
-        with suppress(ValueError):
-            if may_compile:
-                with _turn_to_compile(type(learner).__name__):
-                    evaluate(rehearsal, _sample())
+        with guard, suppress(ValueError):
+            if task is None:
+                _warm_up_scoring()
             else:
-                with event.install_listener("numba:compile", _RefuseToCompile()):
-                    evaluate(rehearsal, _sample())
+                for singly in {False, task.fits_singly}:
+                    task.learner.warm_up(singly)
     except _NotCompiled:
         return False
     except BaseException as error:
@@ -91,7 +89,17 @@ def hold(dataset: Dataset) -> None:
     _dataset = dataset
 
 
-def run(task: Task) -> Outcome:
+def run(jobs: list[Job]) -> list[Outcome]:
+    """A job without a dataset is for the one that is held."""
+    outcomes = []
+    for task, dataset in jobs:
+        if dataset:
+            hold(dataset)
+        outcomes.append(_run(task))
+    return outcomes
+
+
+def _run(task: Task) -> Outcome:
     assert _dataset is not None
     started = time.perf_counter()
     try:
@@ -100,4 +108,4 @@ def run(task: Task) -> Outcome:
             results = evaluate(task, _dataset)
     except BaseException as error:
         return Outcome(_failure(error))
-    return Outcome(results, time.perf_counter() - started)
+    return Outcome(results, time.perf_counter() - started, task.learner.inputs())

@@ -1,11 +1,13 @@
 """Seeded noise for test rows. A trained model is scored again at each level."""
 
-from typing import Annotated, Literal, Self
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from brainbench.data.dataset import Dataset
+from brainbench.experiment.conditions import Condition
 
 
 class NoiseSweep(BaseModel):
@@ -13,7 +15,7 @@ class NoiseSweep(BaseModel):
 
     uniform:  add up to ±level to each numeric value.
     gaussian: add a normal draw, of deviation level, to each numeric value.
-    replace:  with probability level, give a value that of a random test row.
+    replace:  with probability level, give a value that of another test row.
     rotation: turn each image by level degrees, anticlockwise.
     """
 
@@ -36,9 +38,8 @@ class NoiseSweep(BaseModel):
             raise ValueError("clip is [lowest, highest]")
         return self
 
-    def each_level(self) -> list["NoiseSweep"]:
-        levels = dict.fromkeys(self.levels)
-        return [self.model_copy(update={"levels": (level,)}) for level in levels]
+    def conditions(self) -> list["Noise"]:
+        return [Noise(self.kind, level, sweep=self) for level in dict.fromkeys(self.levels)]
 
     def misfit(self, dataset: Dataset) -> str | None:
         """Why this noise means nothing on `dataset`, if so."""
@@ -51,27 +52,34 @@ class NoiseSweep(BaseModel):
         return None
 
 
-def add_noise(noise: NoiseSweep, X: np.ndarray, levels: np.ndarray, seed: int) -> np.ndarray:
-    """A noisy copy of encoded rows, at the one level of `noise`.
+@dataclass(frozen=True)
+class Noise(Condition):
+    """Every level and model gets the same draws, so curves differ by level and model alone."""
 
-    Every level and model gets the same draws, so curves differ by level and model alone.
-    """
-    (level,) = noise.levels
-    generator = np.random.default_rng(seed)
-    numeric = levels == 0
-    noisy = X.copy()
-    if noise.image_shape:
-        from scipy.ndimage import rotate
+    sweep: NoiseSweep = field(kw_only=True)
 
-        images = X.reshape(-1, *noise.image_shape)
-        noisy[:] = [rotate(image, level, reshape=False, order=1).ravel() for image in images]
-    elif noise.kind == "replace":
-        donors = np.take_along_axis(X, generator.integers(len(X), size=X.shape), axis=0)
-        np.copyto(noisy, donors, where=generator.random(X.shape) < level)
-    elif noise.kind == "uniform":
-        noisy += level * numeric * generator.uniform(-1, 1, X.shape)
-    else:
-        noisy += level * numeric * generator.standard_normal(X.shape)
-    if noise.clip:
-        np.clip(noisy, *noise.clip, out=noisy, where=numeric)
-    return noisy
+    def identity(self) -> Any:
+        version = {"version": 2} if self.kind == "replace" else {}
+        return self.sweep.model_dump() | {"levels": [self.level]} | version
+
+    def test_values(self, dataset: Dataset, rows: np.ndarray, seed: int) -> np.ndarray:
+        generator = np.random.default_rng(seed)
+        X, numeric = dataset.X[rows], dataset.levels == 0
+        if shape := self.sweep.image_shape:
+            from scipy.ndimage import rotate
+
+            images = X.reshape(-1, *shape)
+            X[:] = [rotate(image, self.level, reshape=False, order=1).ravel() for image in images]
+        elif self.kind == "replace":
+            # A lone test row takes its values from the rest of the dataset.
+            pool, own = (X, np.arange(len(X))) if len(X) > 1 else (dataset.X, rows)
+            others = (own[:, None] + generator.integers(1, len(pool), X.shape)) % len(pool)
+            donated = np.take_along_axis(pool, others, axis=0)
+            np.copyto(X, donated, where=generator.random(X.shape) < self.level)
+        elif self.kind == "uniform":
+            X += self.level * numeric * generator.uniform(-1, 1, X.shape)
+        else:
+            X += self.level * numeric * generator.standard_normal(X.shape)
+        if self.sweep.clip:
+            np.clip(X, *self.sweep.clip, out=X, where=numeric)
+        return X

@@ -1,0 +1,111 @@
+"""What a store lacks of a plan: folds that must be trained, and scores that need no training."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from brainbench.experiment.conditions import UNCHANGED, Condition
+from brainbench.experiment.plan import Cell, Plan, Problem
+from brainbench.metrics import Metric
+from brainbench.metrics.predictions import concatenate
+from brainbench.metrics.tested import Tested
+from brainbench.resampling.folds import Place
+from brainbench.store.assembly import pooled_key, pools_of
+from brainbench.store.database import Store
+
+
+@dataclass(eq=False)
+class Work:
+    """The folds that a cell still needs."""
+
+    cell: Cell
+    conditions: dict[str, Condition]  # by key: those that lack any of them
+    places: list[Place]  # not yet handed out
+    spent: float  # seconds, earlier runs included
+    measured: float | None = None  # seconds a fold
+
+    @property
+    def guessed_seconds(self) -> float:
+        return self.cell.guess * len(self.places)
+
+
+def outstanding(plan: Plan, store: Store) -> tuple[list[Work], set[str]]:
+    """The work, and the keys of cells that have timed out and were given no more time."""
+    failures, spent = store.failures(), store.work_seconds()
+    work, timed_out = [], set()
+    for key, cell in {cell.keys[0]: cell for cell in reversed(plan.cells)}.items():
+        conditions, places = {}, set()
+        for part, condition in zip(cell.keys, plan.conditions, strict=True):
+            if lacking := _to_train(plan, cell.problem, part, condition, store):
+                conditions[part] = condition
+                places |= lacking
+        if not places:
+            continue
+        failure = failures.get(key)
+        if failure and 0 < (plan.config.time_limit or 0) <= (failure.time_limit or 0):
+            timed_out.add(key)
+            continue
+        # Folds that are done again, for a metric or for their predictions, are not charged twice.
+        stored = store.folds(key, cell.problem.resampling.repeats).places_where(slice(None))
+        charged = spent[key] * len(set(stored) - places) / max(len(stored), 1)
+        work.append(Work(cell, conditions, sorted(places), charged))
+    return work[::-1], timed_out
+
+
+def _to_train(
+    plan: Plan, problem: Problem, key: str, condition: Condition, store: Store
+) -> set[Place]:
+    repeats = problem.resampling.repeats
+    folds = store.folds(key, repeats)
+    scored = folds.has(problem.record.key_of(m) for m in plan.metrics if m.needs_predictions)
+    must_keep = plan.save_predictions and condition == UNCHANGED
+    if scored.sum() == repeats * problem.resampling.folds and not must_keep:
+        return set()
+    done = store.predicted_places(key, repeats)
+    if not must_keep:
+        done.update(folds.places_where(scored))
+    return set(problem.resampling.places()) - done
+
+
+def score_stored(plan: Plan, store: Store) -> None:
+    """Store each metric that is lacking, and that follows from stored counts or predictions."""
+    for cell in plan.cells:
+        for key in cell.keys:
+            for metric in plan.metrics:
+                if metric.is_stored and metric.function:
+                    score = _from_predictions if metric.needs_predictions else _from_counts
+                    for name, places, values in list(score(cell.problem, key, metric, store)):
+                        store.add_scores(key, places, {name: values})
+
+
+_Scored = Iterator[tuple[str, list[Place], np.ndarray]]
+
+
+def _from_counts(problem: Problem, key: str, metric: Metric, store: Store) -> _Scored:
+    record, folds = problem.record, store.folds(key, problem.resampling.repeats)
+    if len(folds) < record.protocol.repeats * record.protocol.folds:
+        return  # a pool that lacks a fold would be stored as if it were whole
+    assert metric.function
+    counts = folds.counts(record.classes, record.positive)
+    pools, places = pools_of(folds, counts, record), folds.places_where(slice(None))
+    # First, since the cell counts as finished once the folds' own values are there.
+    if pools is not None and not folds.has([name := pooled_key(metric, record)]).all():
+        yield name, places, metric.function(counts.merged(pools))[pools]
+    if not folds.has([name := record.key_of(metric)]).all():
+        yield name, places, metric.function(counts)
+
+
+def _from_predictions(problem: Problem, key: str, metric: Metric, store: Store) -> _Scored:
+    dataset, repeats = problem.dataset, problem.resampling.repeats
+    folds, name = store.folds(key, repeats), problem.record.key_of(metric)
+    if (known := folds.has([name])).all():
+        return
+    assert metric.function
+    lacking = set(folds.places_where(~known))
+    kept = {place: each for place, _, each in store.predictions(key, repeats) if place in lacking}
+    if kept:
+        drawn = problem.resampling.draw(dataset, list(kept))
+        predictions = concatenate(list(kept.values()))
+        tested = Tested(predictions, drawn, dataset.y, dataset.classes, problem.record.positive)
+        yield name, list(kept), metric.function(tested)

@@ -1,0 +1,115 @@
+"""A user's own metric: a function that is called as scikit-learn's are, on each fold."""
+
+import inspect
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from brainbench.data.dataset import Dataset, sorted_classes
+from brainbench.errors import InputError
+from brainbench.experiment.config import MetricEntry
+from brainbench.metrics.counts import Counts
+from brainbench.metrics.predictions import Predictions
+from brainbench.metrics.tested import Tested
+from brainbench.models.external.code import Snapshot
+from brainbench.models.external.recipe import Recipe, blaming, read_recipe
+from brainbench.resampling.folds import make_folds
+
+Needs = Literal["counts", "ranking", "probabilities"]
+
+
+@dataclass(frozen=True)
+class OwnFunction:
+    recipe: Recipe
+    code: Snapshot
+    needs: Needs
+    keywords: frozenset[str]  # the names of its parameters
+
+    @classmethod
+    def load(cls, entry: MetricEntry, base: Path) -> Self:
+        code = Snapshot(base.resolve())
+        with blaming(code, "it cannot be loaded"):
+            recipe = read_recipe(entry.metric, entry.params, code)
+            with code.running():
+                names = list(inspect.signature(recipe.find()).parameters)
+            code.add_from_search_path()
+        second = "".join(names[1:2])
+        guessed = "probabilities" if "prob" in second else "ranking" if "score" in second else None
+        needs: Any = entry.needs or guessed or "decisions"
+        return cls(recipe, code, "counts" if needs == "decisions" else needs, frozenset(names))
+
+    def identity(self) -> Any:
+        return [self.recipe, self.code.version, self.needs, sorted(self.code.inputs())]
+
+    def __call__(self, folds: Counts | Tested) -> np.ndarray:
+        with blaming(self.code, f"the metric {self.recipe.name} failed"), self.code.running():
+            function = self.recipe.find()
+            calls = self._decisions(folds) if isinstance(folds, Counts) else self._scores(folds)
+            return np.array(
+                [
+                    float(function(truth, said, **options | self.recipe.params))
+                    if len(truth)
+                    else np.nan
+                    for truth, said, options in calls
+                ]
+            )
+
+    def _decisions(self, counts: Counts) -> Any:
+        """The order of the rows is lost, since only their counts are stored."""
+        labels = _labels(counts.classes)
+        options = self._options(labels, counts.positive)
+        order = np.argsort(counts.fold, kind="stable")
+        ends = np.searchsorted(counts.fold[order], np.arange(1, counts.n_folds))
+        for entries in np.split(counts.entries[order], ends):
+            truth, said = labels[np.repeat(entries[:, :2], entries[:, 2], axis=0).T]
+            yield truth, said, options
+
+    def _scores(self, tested: Tested) -> Any:
+        labels = _labels(tested.classes)
+        present = [each for each in sorted_classes(tested.classes) if (tested.y == each).any()]
+        options = self._options(labels, tested.positive)
+        columns: Any = present
+        if len(present) == 2:  # one column, which scikit-learn takes for the later class's
+            columns = tested.positive if "pos_label" in options else present[1]
+        if "labels" in self.keywords:
+            options["labels"] = labels[present]
+        undefined = self.needs == "probabilities" and tested.predictions.margins is not None
+        for truth, scores in tested.each_fold(tested.ranking):
+            yield labels[truth[:0] if undefined else truth], scores[:, columns], options
+
+    def _options(self, labels: np.ndarray, positive: int | None) -> dict[str, Any]:
+        if "pos_label" in self.recipe.params:
+            raise InputError("leave pos_label out of params. Set the dataset's 'positive'.")
+        if positive is None or "pos_label" not in self.keywords:
+            return {}
+        return {"pos_label": labels[positive].item()}
+
+    def try_out(self, dataset: Dataset, positive: int | None) -> None:
+        """Refuse a function that fails on the dataset's classes, or that cannot see them."""
+        present = np.unique(dataset.y[dataset.y >= 0])
+        y = np.concatenate([present, present, present[:1]])
+        answers = [y, np.roll(y, 1), *(np.full_like(y, label) for label in present[[0, -1]])]
+        rows = np.arange(len(y))
+        folds = make_folds([(rows, rows)] * len(answers), np.zeros(len(answers)))
+        certain = Predictions(np.eye(dataset.n_classes)[np.concatenate(answers)])
+        tested = Tested(certain, folds, y, dataset.classes, positive)
+        with warnings.catch_warnings(action="ignore"):
+            values = self(tested.counts if self.needs == "counts" else tested)
+        if len(np.unique(values)) == 1:
+            first, second = _labels(dataset.classes)[present[:2]].tolist()
+            raise InputError(
+                f"on {dataset.name} it is {values[0]:g} whatever is predicted. The classes reach "
+                f"it as {first!r}, {second!r} and so on."
+            )
+
+
+def _labels(classes: Sequence[str]) -> np.ndarray:
+    """The names, as numbers if all are whole ones, and last what stands for no answer."""
+    if all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in classes):
+        numbers = list(map(int, classes))
+        return np.array([*numbers, min(0, *numbers) - 1])
+    return np.array([*classes, ""])
