@@ -40,7 +40,7 @@ def rounded(value):
         return float(Decimal(value).quantize(Decimal("0.00001"), ROUND_HALF_UP))
 
 
-def centres(values, labels, n_classes, min_bucket):
+def centres(values, labels, n_classes, min_bucket, always_round):
     found, end, previous = [values[0]], 0, None
     while end < len(values):
         start, end = end, end + 1
@@ -56,17 +56,22 @@ def centres(values, labels, n_classes, min_bucket):
             if previous is not None:
                 found.append((values[start - 1] + values[start]) / 2)
             previous = label if counts[label] == counts.max() else counts.argmax()
-    return [rounded(value) for value in (*found, values[-1])]
+    exact = sorted({*found, values[-1]})
+    kept = sorted({rounded(value) for value in exact})
+    return kept if always_round or 2 * len(kept) > len(exact) else exact
 
 
-def recall(dataset, train, test, min_bucket=6, votes="shares", edges="adjacent"):
+def recall(
+    dataset, train, test, min_bucket=6, votes="shares", edges="adjacent", absolute_tolerance=False
+):
     X, y, n_classes = dataset.X, dataset.y, dataset.n_classes
     nodes, rows = X.copy(), list(train)
     for layer in np.flatnonzero(dataset.levels == 0):
         column = X[:, layer]
         quicksort(rows, np.nan_to_num(column, nan=sys.float_info.max), 0, len(rows) - 1)
         known = [row for row in rows if not np.isnan(column[row])]
-        found = centres(column[known].tolist(), y[known].tolist(), n_classes, min_bucket)
+        values, labels = column[known].tolist(), y[known].tolist()
+        found = centres(values, labels, n_classes, min_bucket, absolute_tolerance)
         nearest = abs(column[:, None] - found).argmin(axis=1)
         nodes[:, layer] = np.where(np.isnan(column), np.nan, nearest)
     layers = range(X.shape[1])

@@ -96,8 +96,10 @@ def test_nodes_are_rounded_on_their_exact_value():
         ((90, 1, 0), {"min_bucket": 3}),
     ],
 )
-def test_agrees_with_the_naive_network(shape, params):
-    dataset = make_dataset(*shape)
+@pytest.mark.parametrize(("unit", "absolute"), [(1, False), (4e-6, False), (4e-6, True)])
+def test_agrees_with_the_naive_network(shape, params, unit, absolute):
+    dataset, params = make_dataset(*shape), {**params, "absolute_tolerance": absolute}
+    dataset.X[:, : shape[1]] *= unit
     folds = CrossValidation(repeats=1, folds=3).draw(dataset)
     expected = [naive_recall.recall(dataset, *fold[:2], **params) for fold in each_fold(folds)]
     answers = (
@@ -112,3 +114,33 @@ def test_other_orders_join_layers_that_the_header_keeps_apart(params):
     X, y = pd.DataFrame(bits).astype("category"), bits[:, 0] ^ bits[:, 5]
     assert cross_val_score(RecallNetwork(), X, y, cv=3).mean() < 0.6
     assert cross_val_score(RecallNetwork(**params, random_state=0), X, y, cv=3).mean() > 0.95
+
+
+def test_a_column_in_a_small_unit_is_lost_only_in_the_authors_way():
+    X, y = np.arange(60.0)[:, None] * 1e-9, np.arange(60) // 20
+    assert RecallNetwork().fit(X, y).score(X, y) > 0.6
+    assert RecallNetwork(absolute_tolerance=True).fit(X, y).score(X, y) == 1 / 3
+
+
+def test_the_key_is_that_of_the_authors_way_only_where_the_numbers_are():
+    ours, authors = RecallNetwork().learner, RecallNetwork(absolute_tolerance=True).learner
+    key = {
+        "min_bucket": 6,
+        "votes": "shares",
+        "edges": "adjacent",
+        "order": "header",
+        "bags": 0,
+        "random_state": None,
+    }
+    dataset = make_dataset()
+    assert ours.identity(dataset) == ["recall_network", key, "1"]
+    dataset.X[:2, 0] = 0.5, 0.500001  # on these two rows alone, rounding would leave one node
+    assert authors.identity(dataset) == ["recall_network", key, "1"]
+    assert ours.identity(dataset) == ["recall_network", {**key, "absolute_tolerance": False}, "1"]
+
+
+@pytest.mark.parametrize("offset", [0, 1.23456e-6, -7e-6, 3e10])
+def test_values_at_the_safe_distance_lose_no_node(offset):
+    X = offset + np.arange(200.0)[:, None] * nodes.SAFE_DISTANCE * 1.02
+    model = RecallNetwork(min_bucket=1, absolute_tolerance=True).fit(X, np.arange(200) % 2)
+    assert len(model.fitted_[0].memory.centres) == 201

@@ -61,3 +61,32 @@ def test_j48_has_wekas_key_unless_some_fold_could_differ():
     assert J48Learner().identity(dataset) == WEKAS_KEY
     assert J48Learner(absolute_tolerance=True).identity(close) == WEKAS_KEY
     assert J48Learner().identity(close)[1] == {**WEKAS_KEY[1], "absolute_tolerance": False}
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [
+        ("recall_network", {}),
+        ("boosted_recall_network", {}),
+        ("mesh", {}),
+        ("binary_dynamics", {}),
+        ("implicit_memory", {"steps": 20}),
+        ("implicit_memory", {"steps": 20, "image_shape": (2, 2)}),
+        ("modular_network", {"epochs": 20}),
+        ("mlp", {"epochs": 20}),
+        ("svm", {"scale": True}),  # by definition, it does not scale unless told
+        ("smo", {}),
+    ],
+    ids=str,
+)
+def test_a_change_of_unit_changes_no_probability(name, params):
+    learner, plain = learner_class(name)(**params), make_dataset(150, 4, 0)
+    plain.X[:] = np.round(plain.X * 8) / 8  # so that rounding to five decimals moves no node
+
+    def probabilities(unit):
+        dataset = scaled(plain, unit)
+        fitted = learner.fit(dataset, np.arange(100, dtype=np.int32), 0)
+        return learner.predict(fitted, dataset.X[100:]).probabilities
+
+    for power in (-100, -30, -20, 30, 100):  # powers of two lose no digits
+        np.testing.assert_array_equal(probabilities(2.0**power), probabilities(1))

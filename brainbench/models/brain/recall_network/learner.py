@@ -1,7 +1,7 @@
 """RecallNetwork's parameters and training."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -16,7 +16,13 @@ from brainbench.models.brain.recall_network.edges import (
     predict_folds,
     recall,
 )
-from brainbench.models.brain.recall_network.nodes import Memory, Training, find_routes, memorise
+from brainbench.models.brain.recall_network.nodes import (
+    SAFE_DISTANCE,
+    Memory,
+    Training,
+    find_routes,
+    memorise,
+)
 from brainbench.models.built_in import BuiltIn
 from brainbench.models.columns import sorted_columns
 from brainbench.models.learner import Batch
@@ -27,6 +33,16 @@ from brainbench.resampling.folds import Folds
 class Network(NamedTuple):
     memory: Memory
     order: np.ndarray  # the attribute of each layer
+
+
+def _has_close_values(dataset: Dataset) -> bool:
+    """Whether rounding could merge two nodes of a network, on any choice of training rows."""
+    labelled = dataset.y >= 0
+    for attribute in np.flatnonzero(dataset.levels == 0):
+        halves = np.diff(np.unique(dataset.X[labelled, attribute]) / 2)  # which cannot overflow
+        if (halves < SAFE_DISTANCE / 2).any():
+            return True
+    return False
 
 
 @dataclass(frozen=True)
@@ -60,10 +76,24 @@ class RecallNetworkLearner(BuiltIn):
         ),
     ] = 0
     random_state: Seed = None
+    absolute_tolerance: Annotated[
+        bool,
+        Field(
+            description="Round every node to five decimals, as the authors do, even where that "
+            "loses a column whose unit is small."
+        ),
+    ] = False
+
+    def _effective_params(self, dataset: Dataset) -> dict[str, Any]:
+        params = self.params
+        if params["absolute_tolerance"] or not _has_close_values(dataset):
+            del params["absolute_tolerance"]  # the numbers are the authors', whatever the rows
+        return params
 
     def _training(self, dataset: Dataset) -> Training:
+        settings = int(self.min_bucket), bool(self.absolute_tolerance)
         columns = sorted_columns(dataset)
-        return Training(columns, dataset.y, dataset.levels, dataset.n_classes, int(self.min_bucket))
+        return Training(columns, dataset.y, dataset.levels, dataset.n_classes, *settings)
 
     def _voting(self) -> Voting:
         return Voting(self.votes == "counts", self.edges == "all")

@@ -10,6 +10,10 @@ from brainbench.models.brain.recall_network.quicksort import ROW_BITS, Sorter, n
 from brainbench.models.columns import SortedColumns
 
 _DECIMALS = 1e5
+_MOST_MERGED = 0.5  # a layer that rounding would cost this share of its nodes is left unrounded
+#: Nodes lie at least half as far apart as values do, so rounding merges none if values are this
+#: far apart. That is twice a rounding step, and room for the error of a large midpoint.
+SAFE_DISTANCE = 3 / _DECIMALS
 
 
 class Training(NamedTuple):
@@ -18,6 +22,7 @@ class Training(NamedTuple):
     levels: np.ndarray
     n_classes: int
     min_bucket: int
+    always_round: bool
 
 
 class Memory(NamedTuple):
@@ -108,7 +113,7 @@ def _find_centres(
     """The least value, the boundaries between buckets and the greatest value. Return how many."""
     counts, centres = room
     known, start, previous = np.int64(sorter.starts[len(values)]), 0, -1
-    centres[0], found = round_node(values[0]), 1
+    centres[0], found = values[0], 1
     while start < known:
         stop, label = _fill_bucket(sorter, labels, (start, known), min_bucket, counts)
         for other in range(len(counts)):
@@ -117,11 +122,25 @@ def _find_centres(
             previous = label
         elif counts[previous] < counts[label]:
             key, previous = sorter.items[start] >> 32, label
-            centres[found] = round_node(values[key - 1] / 2 + values[key] / 2)
+            centres[found] = values[key - 1] / 2 + values[key] / 2
             found += centres[found] > centres[found - 1]
         start = stop
-    centres[found] = round_node(values[-1])
+    centres[found] = values[-1]
     return found + (centres[found] > centres[found - 1])
+
+
+@inner
+def _round_centres(centres: np.ndarray, always: bool, spare: np.ndarray) -> int:
+    """Round as the authors do, unless the unit is too small for that. Return how many are left."""
+    spare[0], kept = round_node(centres[0]), 1
+    for centre in centres[1:]:
+        spare[kept] = round_node(centre)
+        kept += spare[kept] > spare[kept - 1]
+    if not always and len(centres) - kept >= _MOST_MERGED * len(centres):
+        return len(centres)
+    for node in range(kept):
+        centres[node] = spare[node]
+    return kept
 
 
 @inner
@@ -164,6 +183,7 @@ def memorise(training: Training, rows: np.ndarray) -> Memory:
             known = values[: _sort_rows(sorter, route, distinct, (by_rank, values))]
             if len(known):
                 found = _find_centres(sorter, labels, known, training.min_bucket, (counts, nodes))
+                found = _round_centres(nodes[:found], training.always_round, values)
                 _ranks_to_nodes(route, distinct, nodes[:found], by_rank)
         bounds[layer + 1] = bounds[layer] + found
     return Memory(centres[: bounds[-1]].copy(), bounds, routes, labels, prior)
