@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 from brainbench.data.api import load_dataset
 from brainbench.data.dataset import Dataset
 from brainbench.models import learner_class
-from brainbench.models.learner import each_fold
 from brainbench.resampling.cross_validation import CrossValidation
+from brainbench.resampling.folds import each_fold
 from brainbench.stats.holm import holm
 
 OURS = "boosted_recall_network"

@@ -15,9 +15,9 @@ from sklearn.svm import SVC
 
 from benchmarks import harness
 from brainbench.data.dataset import Dataset
-from brainbench.models import model_class
+from brainbench.models import learner_class
 from brainbench.models.filters.indicators import expand
-from brainbench.models.support_vectors import machines
+from brainbench.models.filters.scaling import to_unit_range
 from brainbench.models.support_vectors.kernels import KINDS
 from brainbench.models.support_vectors.learner import SupportVectorLearner
 from brainbench.resampling.cross_validation import CrossValidation
@@ -44,8 +44,8 @@ def run_peer(
         if seconds >= cap:
             break
         fitted = model.fit(dataset, train, seed)
-        fill, low, high, function = fitted.preparation
-        points = machines.prepare(expanded, fill, low, high)
+        fill, ranges, function = fitted.preparation
+        points = to_unit_range(expanded, fill, ranges)
         # SVC gives a tie to the lowest label, so the labels follow the model's order for ties.
         classes = fitted.machines.classes
         classes = classes if model.ranks_by_appearance else classes[::-1]
@@ -54,7 +54,7 @@ def run_peer(
         started = time.process_time()
         theirs = peer.fit(points[train], labels).predict(points[test]) if len(classes) > 1 else 0
         seconds += time.process_time() - started
-        ours = model.answer(fitted, dataset.X[test]).argmax(axis=1)
+        ours = model.predict(fitted, dataset.X[test]).decided()
         same += int((classes[theirs] == ours).sum())
         compared += len(test)
         folds += 1
@@ -78,7 +78,7 @@ def main() -> None:
     arguments = parse_arguments()
     print(LINE.format("dataset", "model", "same", "SVC s", "our s", "ratio", "peak MB", ""))
     for name in arguments.model:
-        model = model_class(name)()
+        model = learner_class(name)()
         ratios, runs, total = {}, [], 0.0
         for _, dataset in harness.chosen_datasets(arguments):
             _, seconds = harness.timed(model, dataset, arguments.repeats)

@@ -59,7 +59,7 @@ def activations(layers, inputs):
     return values
 
 
-def train(inputs, targets, hidden, seed, rates, momentum):
+def train(inputs, targets, hidden, seed, rates, momentum, row_weights=None):
     """`rates` has the learning rate of each epoch."""
     random = JavaRandom(seed)
     order = list(range(len(inputs)))
@@ -71,7 +71,7 @@ def train(inputs, targets, hidden, seed, rates, momentum):
     for rate in rates:
         for row in order:
             values = activations(layers, inputs[row])
-            blame = targets[row] - values[-1]
+            blame = (targets[row] - values[-1]) * (1 if row_weights is None else row_weights[row])
             for index in reversed(range(len(layers))):
                 error = blame * values[index + 1] * (1 - values[index + 1])
                 blame = layers[index][1:] @ error

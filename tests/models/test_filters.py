@@ -19,7 +19,10 @@ def test_only_attributes_of_three_or_more_values_are_expanded():
 
 
 def test_missing_values_get_the_training_mean_or_the_first_mode():
-    assert means_and_modes(expand(TABLE, LEVELS), TRAIN, LEVELS).tolist() == [3, 0, 0, 1, 0, 0]
+    expanded = expand(TABLE, LEVELS)
+    assert means_and_modes(expanded, TRAIN, LEVELS, np.ones(4)).tolist() == [3, 0, 0, 1, 0, 0]
+    weights = np.array([0.75, 1.5, 0.25, 9])
+    assert means_and_modes(expanded, TRAIN, LEVELS, weights).tolist() == [2, 0, 1, 0, 0, 0]
 
 
 def test_columns_are_scaled_by_their_training_range():

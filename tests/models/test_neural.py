@@ -46,8 +46,10 @@ def make_example(rows, sizes, form, seed=0):
     "schedule",
     [Schedule(0.3, 0.2, 7, False), Schedule(0.5, 0.0, 1, False), Schedule(0.05, 0.9, 3, True)],
 )
-def test_training_equals_plain_backpropagation(rows, sizes, form, schedule):
-    example = make_example(rows, sizes, form, seed=5)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_training_equals_plain_backpropagation(rows, sizes, form, schedule, weighted):
+    row_weights = np.linspace(0.1, 1.5, rows) if weighted else None
+    example = make_example(rows, sizes, form, seed=5)._replace(row_weights=row_weights)
     assert narrow.suits(np.array(sizes)) == (form is None)
     assert form is None or type(cheapest_form(np.insert(example.inputs, 0, 1, axis=1))) is form
     targets = np.eye(sizes[-1], dtype=bool)
@@ -56,7 +58,13 @@ def test_training_equals_plain_backpropagation(rows, sizes, form, schedule):
     epochs = np.arange(1, schedule.epochs + 1)
     rates = schedule.learning_rate / epochs**schedule.decay
     layers = naive_mlp.train(
-        example.inputs, targets[example.labels], sizes[1:-1], 5, rates, schedule.momentum
+        example.inputs,
+        targets[example.labels],
+        sizes[1:-1],
+        5,
+        rates,
+        schedule.momentum,
+        row_weights,
     )
     np.testing.assert_allclose(net.weights, np.concatenate(layers, axis=None), atol=2e-5)
     outputs = naive_mlp.activations(layers, example.inputs)[-1]
@@ -87,7 +95,7 @@ def test_the_vector_logistic_is_as_exact_as_float32_allows():
 
 @pytest.mark.parametrize("sizes", [[4, 3, 3], [1, 1, 1], [17, 19], [2, 35, 3], [5, 4, 17, 18]])
 def test_a_small_net_has_the_same_bits_in_a_lane_as_alone(sizes):
-    inputs, labels, _ = make_example(50, sizes, None)
+    inputs, labels, *_ = make_example(50, sizes, None)
     start = np.random.default_rng(1).normal(0, 0.1, count_weights(np.array(sizes)))
     alone, in_lane = (Run(inputs, labels, start.astype(np.float32)) for _ in range(2))
     task = np.array(sizes), np.eye(sizes[-1], dtype=bool), Schedule(0.7, 0.6, 300, False)

@@ -8,6 +8,7 @@ import pytest
 from sklearn.datasets import load_digits, load_wine
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
 from brainbench.errors import InputError
@@ -120,7 +121,7 @@ def test_a_shared_table_changes_no_bit(model, rows):
     dataset = make_dataset(rows, missing=0)
     train = CrossValidation().draw(dataset, [(1, 1)]).train_rows
     expanded = expand(dataset.X, dataset.levels)
-    preparation = model.learner._preparation(expanded, train, dataset.levels)
+    preparation = model.learner._preparation(dataset, expanded, train)
     alone, shared = (learner._space(dataset, expanded, preparation, n) for n in (1, 100))
     assert (len(alone.table), len(shared.table)) == (0, rows)
     results = (
@@ -182,12 +183,70 @@ def test_an_overflowing_kernel_is_refused_and_scaling_cures_it():
     assert SVM(kernel="linear", scale=True, C=100).fit(X, y).score(X, y) == 1
 
 
-def test_stopping_short_is_a_warning(monkeypatch):
+def test_stopping_short_is_in_the_details_and_warns_only_from_the_estimator(monkeypatch, recwarn):
     monkeypatch.setattr(learner, "MAX_STEPS", 0)
     dataset = make_dataset(60, nominal=0, missing=0)
     dataset = dataclasses.replace(dataset, X=dataset.X * 1000, y=np.arange(60, dtype=np.int32) % 2)
+    folds = CrossValidation(repeats=1, folds=2).draw(dataset)
+    for details in SVM(kernel="linear").learner.predict_folds(dataset, folds).details:
+        (warning,) = details["warnings"]
+        assert "3,000 steps" in warning
+    assert SVM().learner.predict_folds(dataset, folds).details == [{}, {}]
+    assert not recwarn
     with pytest.warns(ConvergenceWarning, match="6,000 steps"):
         SVM(kernel="linear").fit(dataset.X, dataset.y)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize(
+    ("model", "peer"),
+    [(SVM(gamma=0.2, tolerance=1e-6), SVC(gamma=0.2)), (SMO(tolerance=1e-6), SVC(kernel="linear"))],
+    ids=["svm", "smo"],
+)
+def test_margins_are_libsvms(model, peer, classes):
+    dataset = make_dataset(200, classes=classes)  # the last declared class has no row
+    folds = CrossValidation(repeats=1, folds=4).draw(dataset, [(1, 1)])
+    train, test = folds.train_rows, folds.test_rows
+    points = naive_points(dataset, train, model.learner.scale)
+    peer.set_params(tol=1e-6).fit(points[train], dataset.y[train])
+    expected = peer.decision_function(points[test])
+    margins = model.learner.predict_folds(dataset, folds).predictions.margins
+    both = np.column_stack([-expected, expected]) if classes == 2 else expected
+    np.testing.assert_allclose(margins[:, :-1], both, atol=1e-4)
+    assert -np.inf < margins[:, -1].min() == margins[:, -1].max() < margins[:, :-1].min()
+
+    X, y = dataset.frame(), dataset.labels()  # whose declared order is the reverse of the sorted
+    found = model.fit(X.iloc[train], y.iloc[train]).decision_function(X.iloc[test])
+    expected = peer.fit(points[train], y.iloc[train]).decision_function(points[test])
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_scikit_learn_ranks_by_the_margins():
+    dataset = make_dataset(200, 1, 0, classes=2, missing=0, seed=3)
+    ours, theirs = (
+        cross_val_score(model, dataset.X, dataset.labels(), scoring="roc_auc")
+        for model in (SVM(kernel="linear"), SVC(kernel="linear"))
+    )
+    np.testing.assert_allclose(ours, theirs)
+    of_labels = cross_val_score(
+        SVM(kernel="linear"), dataset.X, dataset.y, scoring="balanced_accuracy"
+    )
+    assert ours.mean() > of_labels.mean() + 0.02
+
+
+def test_a_test_row_that_overflows_the_kernel_has_finite_margins():
+    dataset = make_dataset(60, nominal=0, missing=0)
+    model = SVM(kernel="poly").fit(dataset.X, dataset.y)
+    assert np.isfinite(model.decision_function([[1e300, -1e300, 1e300]])).all()
+
+
+@pytest.mark.parametrize(("rows", "kernel"), [(200, "rbf"), (200, "linear"), (1200, "linear")])
+def test_a_weight_multiplies_a_rows_cost_as_in_libsvm(rows, kernel):
+    dataset = make_dataset(rows, nominal=0, missing=0)
+    X, y, weights = dataset.X, dataset.y, np.random.default_rng(0).lognormal(size=rows)
+    ours = SVM(kernel=kernel, gamma=0.3, tolerance=1e-6).fit(X, y, sample_weight=weights)
+    theirs = SVC(kernel=kernel, gamma=0.3, tol=1e-6).fit(X, y, sample_weight=weights)
+    np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-3)
 
 
 def test_explains_each_machine():

@@ -8,14 +8,20 @@ _SHRINK = 2.0**-32  # exact, and keeps a sum of huge values finite
 
 
 @kernel
-def means_and_modes(expanded: np.ndarray, rows: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """One for each column that `indicators.expand` made. Of tied modes, the first is taken."""
+def means_and_modes(
+    expanded: np.ndarray, rows: np.ndarray, levels: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """One for each column that `indicators.expand` made. Of tied modes, the first is taken.
+
+    `weights` has one for each row of `expanded`.
+    """
     fill, known = np.zeros(expanded.shape[1]), np.zeros(expanded.shape[1])
     for row in rows:
+        weight = weights[np.uint32(row)]
         for column in range(len(fill)):
             value = expanded[np.uint32(row), column]
-            fill[column] += value * _SHRINK if value == value else 0.0
-            known[column] += 1.0 if value == value else 0.0
+            fill[column] += value * _SHRINK * weight if value == value else 0.0
+            known[column] += weight if value == value else 0.0
     first = 0
     for count in levels:
         end = first + (count if count > 2 else 1)

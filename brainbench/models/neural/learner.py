@@ -3,6 +3,7 @@
 import time
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from brainbench.metrics.predictions import Predictions
 from brainbench.models.built_in import BuiltIn
 from brainbench.models.filters.indicators import count_columns, expand, too_many_indicators
 from brainbench.models.filters.scaling import find_ranges, to_signed_range
-from brainbench.models.learner import Batch
+from brainbench.models.learner import Batch, Learner
 from brainbench.models.neural.network import Example, Trainer, load_kernels
 from brainbench.resampling.folds import Folds, each_fold
 
@@ -22,7 +23,7 @@ _ROWS_AT_ONCE = 2048  # bounds the memory that indicators and hidden units take 
 class Fitted(NamedTuple):
     levels: np.ndarray  # as in `Dataset`
     ranges: np.ndarray  # the lowest and the highest value of each input
-    prior: np.ndarray  # each class's training rows, plus 1
+    prior: np.ndarray  # the weight of each class's training rows, plus 1
     nets: Any
 
     def inputs(self, X: np.ndarray) -> np.ndarray:
@@ -49,6 +50,10 @@ class NeuralLearner(BuiltIn):
         reasons = too_many_indicators(dataset), *(trainer.declines() for trainer in trainers)
         return next(filter(None, reasons), None)
 
+    def warm_up(self, singly: bool) -> None:
+        load_kernels()
+        Learner.warm_up(replace(self, epochs=1), singly)  # type: ignore[call-arg]
+
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Fitted:
         return self._fit_batch(dataset, expand(dataset.X, dataset.levels), [(rows, seed)])[0]
 
@@ -61,7 +66,6 @@ class NeuralLearner(BuiltIn):
         return Predictions(outputs / outputs.sum(axis=1, keepdims=True))
 
     def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
-        load_kernels()
         size = self.folds_per_batch(dataset)
         expanded = expand(dataset.X, dataset.levels)
         trains, tests, seeds = zip(*each_fold(folds), strict=True)
@@ -84,15 +88,13 @@ class NeuralLearner(BuiltIn):
     def _fit_batch(
         self, dataset: Dataset, expanded: np.ndarray, folds: Sequence[tuple[np.ndarray, int]]
     ) -> list[Fitted]:
-        ranges = [find_ranges(expanded, rows) for rows, _ in folds]
-        examples = [
-            Example(to_signed_range(expanded, rows, own), dataset.y[rows], seed)
-            for (rows, seed), own in zip(folds, ranges, strict=True)
-        ]
-        classes = dataset.n_classes
-        return [
-            Fitted(dataset.levels, own, np.bincount(example.labels, minlength=classes) + 1.0, nets)
-            for own, example, nets in zip(
-                ranges, examples, self._train(examples, classes), strict=True
-            )
-        ]
+        examples, ranges, priors = [], [], []
+        for rows, seed in folds:
+            labels = dataset.y[rows]
+            weights = None if dataset.weights is None else dataset.weights[rows]
+            ranges.append(find_ranges(expanded, rows))
+            priors.append(np.bincount(labels, weights, dataset.n_classes) + 1.0)
+            inputs = to_signed_range(expanded, rows, ranges[-1])
+            examples.append(Example(inputs, labels, seed, weights))
+        nets = self._train(examples, dataset.n_classes)
+        return [Fitted(dataset.levels, *own) for own in zip(ranges, priors, nets, strict=True)]

@@ -20,7 +20,8 @@ def suits(sizes: np.ndarray) -> bool:
 def train(runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule) -> None:
     """Train up to LANES nets. `targets` has the wanted outputs, 0 or 1, for each class."""
     # Rough nanoseconds a row. Both ways give the same bits.
-    if len(runs) * (40 + 2 * sizes.sum()) < 35 + 1.2 * count_weights(sizes):
+    few = len(runs) * (40 + 2 * sizes.sum()) < 35 + 1.2 * count_weights(sizes)
+    if few or any(run.row_weights is not None for run in runs):  # the lanes share one rate
         for run in runs:
             train_alone(run, sizes, targets, schedule)
     else:
@@ -35,7 +36,7 @@ def train_in_lanes(
     longest = max(len(run.labels) for run in runs)
     rows = aligned_zeros(longest * (sizes[0] + 1) * LANES).reshape(longest, -1, LANES)
     bits = targets.astype(np.int32) @ (1 << np.arange(sizes[-1])) | 1 << narrow_lanes.PRESENT_BIT
-    for lane, (inputs, labels, start) in enumerate(runs):
+    for lane, (inputs, labels, start, _) in enumerate(runs):
         weights[:, lane] = start
         rows[: len(labels), :-1, lane] = inputs
         rows.view(np.int32)[: len(labels), -1, lane] = bits[labels]
@@ -57,7 +58,7 @@ def train_alone(run: Run, sizes: np.ndarray, targets: np.ndarray, schedule: Sche
     rows[:, widths[0] : widths[0] + sizes[-1]] = targets[run.labels]
     nodes = aligned_zeros(3 * (widths + LANES).sum())
     nodes.reshape(3, -1)[:2] = 1
-    narrow_alone.train((links, mirror), nodes, sizes, rows, schedule)
+    narrow_alone.train((links, mirror), nodes, sizes, (rows, run.rate_factors()), schedule)
     for matrix, trained in zip(matrices, forward, strict=True):
         matrix[:] = trained
 

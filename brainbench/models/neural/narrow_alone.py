@@ -59,10 +59,10 @@ def _backward(mirror: np.ndarray, nodes: np.ndarray, sizes: Any, parts: Any, mom
 
 @inner
 def train(
-    weights: Any, nodes: np.ndarray, sizes: np.ndarray, rows: np.ndarray, schedule: Schedule
+    weights: Any, nodes: np.ndarray, sizes: np.ndarray, data: Any, schedule: Schedule
 ) -> None:
-    """`weights` are the links and their mirror. Each of `rows` has inputs, then targets."""
-    links, mirror = weights
+    """Each row has inputs, then targets, and a factor for its learning rate."""
+    (links, mirror), (rows, rate_factors) = weights, data
     inputs, outputs, part = _width(sizes, 0), _width(sizes, len(sizes) - 1), len(nodes) // 3
     now, before, errors = 0, part, 2 * part
     present, floor = zeros(1), zeros(LANES) + FLOOR
@@ -75,9 +75,10 @@ def train(
         momentum = fma(present, schedule.momentum, 1 - present)
         _forward(links, nodes, sizes, (parts, present, momentum, present * FLOOR))
         present, place = zeros(1) + 1, part - outputs
+        rate = np.float32(rate_in(schedule, epoch)) * item(rate_factors, row)
         while place < part:
             miss = load(rows, start + done, floor) - load(nodes, now + place, floor)
-            set_error(nodes, parts, place, miss * rate_in(schedule, epoch), floor)
+            set_error(nodes, parts, place, miss * rate, floor)
             place, done = place + LANES, done + LANES
         _backward(mirror, nodes, sizes, parts, schedule.momentum)
         now, before = before, now

@@ -1,6 +1,5 @@
 """Nets of one shape: training many of them, and asking one."""
 
-import functools
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Annotated, NamedTuple
@@ -44,6 +43,7 @@ class Example(NamedTuple):
     inputs: np.ndarray  # float32, rows × inputs
     labels: np.ndarray  # int32: each row's class
     seed: int
+    row_weights: np.ndarray | None = None
 
 
 class Net(NamedTuple):
@@ -96,12 +96,12 @@ class Trainer(NamedTuple):
         order = np.arange(len(example.labels), dtype=np.int32)
         weights = np.empty(count_weights(self.sizes), np.float32)
         draw_start(example.seed, self.sizes, order, weights)
-        return Run(example.inputs.take(order, axis=0), example.labels[order], weights)
+        row_weights = None if example.row_weights is None else example.row_weights[order]
+        return Run(example.inputs.take(order, axis=0), example.labels[order], weights, row_weights)
 
 
-@functools.cache
 def load_kernels() -> None:
-    """Compile every kernel at once, so that a later dataset of another shape waits for none."""
+    """Reach every kernel: a dataset's shape decides which it needs."""
     X, rows = np.zeros((1, 1)), np.zeros(1, np.int32)
     inputs = to_signed_range(X, rows, find_ranges(X, rows))
     for hidden, nets in ((50, 1), (1, LANES), (400, 1)):  # alone, in lanes, and wide

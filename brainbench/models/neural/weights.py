@@ -9,6 +9,11 @@ class Run(NamedTuple):
     inputs: np.ndarray  # float32, rows × inputs, in the order of training
     labels: np.ndarray  # int32: each row's class
     weights: np.ndarray  # float32, laid out as `basics` says; training changes them in place
+    row_weights: np.ndarray | None = None  # each multiplies its row's learning rate
+
+    def rate_factors(self) -> np.ndarray:
+        given = self.row_weights
+        return np.ones(len(self.labels), np.float32) if given is None else given.astype(np.float32)
 
 
 def layers_of(weights: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:

@@ -114,6 +114,7 @@ def _gather_rows(
     terms = [form.terms() for _, form in group]
     return wide_turns.Rows(
         labels=np.stack([run.labels for run, _ in group]),
+        rate_factors=np.stack([run.rate_factors() for run, _ in group]),
         echoes=np.stack([echoes(form.inputs, factors) for _, form in group]),
         factors=np.concatenate([each.factors for each in terms]),
         slots=np.concatenate([each.slots for each in terms]) * np.int32(width),

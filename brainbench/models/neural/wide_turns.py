@@ -30,6 +30,7 @@ class Rows(NamedTuple):
     """The training rows of all the nets, net after net. A row reads an even number of slots."""
 
     labels: np.ndarray  # int32, nets × rows
+    rate_factors: np.ndarray  # float32, nets × rows: each multiplies the learning rate
     echoes: np.ndarray  # float32, nets × rows × lags: the factor of each past error, oldest first
     factors: np.ndarray  # float32: of the table's slots, in one run after another
     slots: np.ndarray  # int32: where each factor's slot starts; none if every run takes them all
@@ -209,7 +210,8 @@ def train(
                     _forward(memory, net * size, layers[index - 1], layers[index])
             for net in range(nets):
                 wanted = targets, item(rows.labels, net * count + row)
-                _compare(memory, net * size, layers[depth - 1], wanted, rate)
+                own_rate = rate * item(rows.rate_factors, net * count + row)
+                _compare(memory, net * size, layers[depth - 1], wanted, own_rate)
             for index in range(depth - 1, 0, -1):
                 for net in range(nets):
                     _backward(memory, net * size, layers[index - 1], layers[index], momentum)

@@ -1,5 +1,7 @@
 """What `SVM` and `SMO` have in common for scikit-learn, and what they say of themselves."""
 
+from typing import Any
+
 import numpy as np
 
 from brainbench.models.estimator import Classifier
@@ -9,6 +11,11 @@ from brainbench.models.support_vectors.kernels import LINEAR
 
 
 class SupportVectorClassifier(Classifier):
+    def decision_function(self, X: Any) -> np.ndarray:
+        """As scikit-learn's `SVC`: a margin for each of `classes_`, or for the second of two."""
+        margins = np.asarray(self._predictions(X).margins)[:, self._columns]
+        return margins[:, 1] if len(self._columns) == 2 else margins
+
     def _describe(self) -> list[Block]:
         machines, function = self.fitted_.machines, self.fitted_.preparation.function
         names = [self._class_names[label] for label in machines.classes]

@@ -28,6 +28,7 @@ class Space(NamedTuple):
     """Prepared points, and their kernel."""
 
     points: np.ndarray
+    row_weights: np.ndarray
     function: KernelFunction
     diagonal: np.ndarray
     table: np.ndarray  # float32 kernel values, a row for each point; empty if there is none

@@ -10,12 +10,12 @@ from pydantic import Field
 from brainbench.compiled.simd import aligned_zeros
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
-from brainbench.metrics.predictions import Predictions
+from brainbench.metrics.predictions import Predictions, concatenate
 from brainbench.models.built_in import BuiltIn
 from brainbench.models.filters.imputing import means_and_modes
 from brainbench.models.filters.indicators import expand, too_many_indicators
 from brainbench.models.filters.scaling import find_ranges, to_unit_range
-from brainbench.models.learner import Batch, Details
+from brainbench.models.learner import Batch, Details, Learner
 from brainbench.models.support_vectors import kernels
 from brainbench.models.support_vectors.kernels import LINEAR, KernelFunction, Space
 from brainbench.models.support_vectors.machines import (
@@ -60,6 +60,7 @@ class Fitted(NamedTuple):
 class SupportVectorLearner(BuiltIn):
     """One-against-one support vector machines on imputed, expanded columns."""
 
+    takes_weights = True  # a row's cost is `C` times its weight
     #: Whether classes rank by their first training row, or else by their declared order, reversed.
     #: A machine whose output is exactly 0 votes for the later of its two.
     ranks_by_appearance: ClassVar[bool]
@@ -77,7 +78,7 @@ class SupportVectorLearner(BuiltIn):
 
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Fitted:
         expanded = expand(dataset.X, dataset.levels)
-        preparation = self._preparation(expanded, rows, dataset.levels)
+        preparation = self._preparation(dataset, expanded, rows)
         space = _space(dataset, expanded, preparation, folds=1)
         machines, details = self._train(space, dataset, rows, aligned_zeros(cache_size(len(rows))))
         return Fitted(preparation, machines, dataset.levels, dataset.n_classes, details)
@@ -92,18 +93,23 @@ class SupportVectorLearner(BuiltIn):
             np.require(array, None, "W") for array in (fill, ranges, *fitted.machines)
         )
         queries = to_unit_range(expand(X, fitted.levels), fill, ranges)
-        votes = vote(Machines(*machines), function, queries)
-        return Predictions(self._probabilities(votes, fitted.machines.classes, fitted.n_classes))
+        return self._vote(Machines(*machines), function, queries, fitted.n_classes)
+
+    def _vote(
+        self, machines: Machines, function: KernelFunction, queries: np.ndarray, n_classes: int
+    ) -> Predictions:
+        votes, margins = vote(machines, function, queries, n_classes)
+        return Predictions(self._probabilities(votes, machines.classes, n_classes), None, margins)
 
     def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
         started = time.process_time()
         expanded = expand(dataset.X, dataset.levels)
         splits = list(each_fold(folds))
         cache = aligned_zeros(cache_size(len(expanded)))  # once, since fresh pages are dear
-        answers = [np.empty(0)] * len(splits)
+        answers = [Predictions(np.empty(0))] * len(splits)
         details: list[Details] = [{}] * len(splits)
         fit_seconds, predict_seconds = np.zeros((2, len(splits)))
-        groups = self._equally_prepared(expanded, [train for train, _, _ in splits], dataset.levels)
+        groups = self._equally_prepared(dataset, expanded, [train for train, _, _ in splits])
         fit_seconds += (time.process_time() - started) / len(splits)
         for preparation, members in groups:
             started = time.process_time()
@@ -114,29 +120,29 @@ class SupportVectorLearner(BuiltIn):
                 started = time.process_time()
                 machines, details[index] = self._train(space, dataset, train, cache)
                 fitted = time.process_time()
-                votes = vote(machines, space.function, space.points[test])
-                answers[index] = self._probabilities(votes, machines.classes, dataset.n_classes)
+                answers[index] = self._vote(
+                    machines, space.function, space.points[test], dataset.n_classes
+                )
                 fit_seconds[index] += shared + fitted - started
                 predict_seconds[index] = time.process_time() - fitted
             del space  # one table at a time
-        return Batch(Predictions(np.concatenate(answers)), fit_seconds, predict_seconds, details)
+        return Batch(concatenate(answers), fit_seconds, predict_seconds, details)
 
     def _equally_prepared(
-        self, expanded: np.ndarray, trains: list[np.ndarray], levels: np.ndarray
+        self, dataset: Dataset, expanded: np.ndarray, trains: list[np.ndarray]
     ) -> list[tuple[Preparation, list[int]]]:
         """Folds, in groups that turn every row into the same point and have the same kernel."""
         incomplete = np.flatnonzero(np.isnan(expanded).any(axis=0))
         groups: dict[tuple, tuple[Preparation, list[int]]] = {}
         for index, train in enumerate(trains):
-            fill, ranges, function = preparation = self._preparation(expanded, train, levels)
+            fill, ranges, function = preparation = self._preparation(dataset, expanded, train)
             key = fill[incomplete].tobytes(), ranges.tobytes(), function
             groups.setdefault(key, (preparation, []))[1].append(index)
         return list(groups.values())
 
-    def _preparation(
-        self, expanded: np.ndarray, rows: np.ndarray, levels: np.ndarray
-    ) -> Preparation:
-        fill, ranges = means_and_modes(expanded, rows, levels), find_ranges(expanded, rows)
+    def _preparation(self, dataset: Dataset, expanded: np.ndarray, rows: np.ndarray) -> Preparation:
+        fill = means_and_modes(expanded, rows, dataset.levels, _weights(dataset))
+        ranges = find_ranges(expanded, rows)
         varies = ranges[0] < ranges[1]
         used = (varies if self.scale else np.logical_or(varies, fill)).nonzero()[0]
         if not self.scale:
@@ -163,8 +169,21 @@ class SupportVectorLearner(BuiltIn):
     def declines(self, dataset: Dataset) -> str | None:
         return too_many_indicators(dataset)
 
+    def warm_up(self, singly: bool) -> None:
+        """No parameter changes the kernels, but some would make the sample slow or overflow."""
+        Learner.warm_up(type(self)(), singly)
+        if not singly:
+            dataset = next(self._samples())
+            expanded = expand(dataset.X, dataset.levels)
+            preparation = self._preparation(dataset, expanded, np.zeros(1, np.int32))
+            _space(dataset, expanded, preparation, _FOLDS_WORTH_A_TABLE)
+
     def folds_per_batch(self, dataset: Dataset) -> int:
         return 10 if _table_fits(len(dataset.y), self._function(1)) else 1
+
+
+def _weights(dataset: Dataset) -> np.ndarray:
+    return np.ones(len(dataset.y)) if dataset.weights is None else np.array(dataset.weights, float)
 
 
 def _table_fits(rows: int, function: KernelFunction) -> bool:
@@ -190,4 +209,6 @@ def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation, fol
         shape = len(points), kernels.padded(len(points))
         table = aligned_zeros(shape[0] * shape[1]).reshape(shape)
         kernels.fill_table(function, points, columns.astype(np.int32), table)
-    return Space(points, function, kernels.diagonal(function, points), table, places)
+    return Space(
+        points, _weights(dataset), function, kernels.diagonal(function, points), table, places
+    )

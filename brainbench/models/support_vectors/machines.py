@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import kernel
-from brainbench.compiled.simd import if_above, store
+from brainbench.compiled.jit import inlined, inner, kernel
+from brainbench.compiled.simd import Lanes, if_above, store
 from brainbench.models.support_vectors.kernels import (
     LINEAR,
     KernelFunction,
@@ -20,6 +20,8 @@ from brainbench.models.support_vectors.steps import Goal
 from brainbench.models.support_vectors.vectors import LANES, load, spread
 
 _CHUNK = 1024  # support vectors whose kernel values are held at once
+_FARTHEST = 1e37  # a margin stops here, even if a test row makes the kernel overflow
+_LOWEST_MARGIN = -2 * _FARTHEST  # of a class without training rows
 
 
 class Machines(NamedTuple):
@@ -154,30 +156,57 @@ def _outputs(machines: Machines, function: KernelFunction, panel: np.ndarray) ->
     return outputs
 
 
+@inlined
+def _add(vectors: np.ndarray, index: int, lanes: Lanes) -> None:
+    store(vectors, index * LANES, load(vectors, index * LANES) + lanes)
+
+
+@inner
+def _tally(outputs: np.ndarray, biases: np.ndarray, wins: np.ndarray, sums: np.ndarray) -> None:
+    """How many machines prefer each class, and the sum of their outputs in its favour."""
+    present, machine = len(wins) // LANES, 0
+    for rank in range(present):
+        store(wins, rank * LANES, spread(0.0))
+        store(sums, rank * LANES, spread(0.0))
+    for first in range(present):
+        for second in range(first + 1, present):
+            output = load(outputs, machine * LANES) + biases[machine]
+            won = if_above(output, 0.0, 1.0, 0.0)
+            _add(wins, first, won)
+            _add(wins, second, 1.0 - won)
+            _add(sums, first, output)
+            _add(sums, second, 0.0 - output)
+            machine += 1
+
+
 @kernel
-def vote(machines: Machines, function: KernelFunction, queries: np.ndarray) -> np.ndarray:
-    """How many machines prefer each of `machines.classes`, for each query."""
+def vote(
+    machines: Machines, function: KernelFunction, queries: np.ndarray, n_classes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's votes for each of `machines.classes`, and its margin for each declared class.
+
+    Of two classes, a margin is the machine's output in its favour. Of more, it is the votes plus
+    the sum of those outputs, squashed to within a third so that it only breaks ties.
+    """
     if function.kind == LINEAR:
         machines = _as_hyperplanes(machines)
     present = len(machines.classes)
-    votes, tally = np.empty((len(queries), present)), aligned(present * LANES)
-    rows = np.empty(LANES, np.int32)
+    votes, margins = np.empty((len(queries), present)), np.empty((len(queries), n_classes))
+    wins, sums, rows = aligned(present * LANES), aligned(present * LANES), np.empty(LANES, np.int32)
     for start in range(0, len(queries), LANES):
         count = min(LANES, len(queries) - start)
         for lane in range(count):
             rows[lane] = start + lane
-        outputs = _outputs(machines, function, pack(queries, rows[:count]))
-        for rank in range(present):
-            store(tally, rank * LANES, spread(0.0))
-        machine = 0
-        for first in range(present):
-            for second in range(first + 1, present):
-                output = load(outputs, machine * LANES) + machines.biases[machine]
-                won = if_above(output, 0.0, 1.0, 0.0)
-                store(tally, first * LANES, load(tally, first * LANES) + won)
-                store(tally, second * LANES, load(tally, second * LANES) + (1.0 - won))
-                machine += 1
+        _tally(
+            _outputs(machines, function, pack(queries, rows[:count])), machines.biases, wins, sums
+        )
         for lane in range(count):
+            for label in range(n_classes):
+                margins[start + lane, label] = _LOWEST_MARGIN
             for rank in range(present):
-                votes[start + lane, rank] = tally[rank * LANES + lane]
-    return votes
+                won, total = wins[rank * LANES + lane], sums[rank * LANES + lane]
+                total = max(-_FARTHEST, min(total, _FARTHEST)) if total == total else 0.0
+                margin = total if present == 2 else won + total / (3 * (abs(total) + 1))
+                votes[start + lane, rank] = won
+                margins[start + lane, machines.classes[rank]] = margin
+    return votes, margins

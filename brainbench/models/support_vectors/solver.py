@@ -154,13 +154,13 @@ def _solve_part(
     for index, point in enumerate(members):
         part_rows[index] = rows[point]
         part.score[index], part.ceiling[index] = state.score[point], state.ceiling[point]
-        part.diagonal[index] = state.diagonal[point]
-        set_weight(part, index, state.weight[point], goal.cost)
+        part.floor[index], part.diagonal[index] = state.floor[point], state.diagonal[point]
+        set_weight(part, index, state.weight[point])
     steps = optimise(space, part_rows, part, goal, cache)
     changes = np.empty(len(members))
     for index, point in enumerate(members):
         changes[index] = part.weight[index] - state.weight[point]
-        set_weight(state, point, part.weight[index], goal.cost)
+        set_weight(state, point, part.weight[index])
     return changes, steps
 
 
@@ -253,9 +253,11 @@ def solve(
     state = new_state(len(rows))
     for point in range(len(rows)):
         state.score[point] = 1.0 if point < positives else -1.0
-        state.ceiling[point] = goal.cost if point < positives else 0.0
+        cost = goal.cost * space.row_weights[rows[point]]
+        state.floor[point] = 0.0 if point < positives else -cost
+        state.ceiling[point] = cost if point < positives else 0.0
         state.diagonal[point] = space.diagonal[rows[point]]
-        set_weight(state, point, 0.0, goal.cost)
+        set_weight(state, point, 0.0)
     if len(rows) <= (_WHOLE_LINEAR if space.function.kind == LINEAR else WHOLE):
         steps = optimise(space, rows, state, goal, cache)
     else:

@@ -26,7 +26,7 @@ _LEAST_CURVATURE = 1e-12
 
 
 class Goal(NamedTuple):
-    cost: float
+    cost: float  # of a row of weight 1
     tolerance: float
     max_steps: int
 
@@ -36,7 +36,8 @@ class State(NamedTuple):
 
     weight: np.ndarray
     score: np.ndarray
-    ceiling: np.ndarray  # a weight lies between `ceiling - cost` and `ceiling`
+    floor: np.ndarray  # of the weight: 0 if the point is positive, or else minus its cost
+    ceiling: np.ndarray
     rise_bar: np.ndarray
     fall_bar: np.ndarray
     diagonal: np.ndarray
@@ -45,24 +46,25 @@ class State(NamedTuple):
 @kernel
 def new_state(count: int) -> State:
     size = padded(count)
-    room = aligned(6 * size)
-    for start in range(0, 6 * size, LANES):
-        store(room, start, spread(-np.inf if 3 * size <= start < 5 * size else 0.0))
+    room = aligned(7 * size)
+    for start in range(0, 7 * size, LANES):
+        store(room, start, spread(-np.inf if 4 * size <= start < 6 * size else 0.0))
     return State(
         room[:size],
         room[size : 2 * size],
         room[2 * size : 3 * size],
         room[3 * size : 4 * size],
         room[4 * size : 5 * size],
-        room[5 * size :],
+        room[5 * size : 6 * size],
+        room[6 * size :],
     )
 
 
 @inlined
-def set_weight(state: State, point: int, weight: float, cost: float) -> None:
+def set_weight(state: State, point: int, weight: float) -> None:
     state.weight[point] = weight
     state.rise_bar[point] = 0.0 if weight < state.ceiling[point] else -np.inf
-    state.fall_bar[point] = 0.0 if weight > state.ceiling[point] - cost else -np.inf
+    state.fall_bar[point] = 0.0 if weight > state.floor[point] else -np.inf
 
 
 @inlined
@@ -117,19 +119,17 @@ def _partner(state: State, riser: int, cache: np.ndarray, row: int) -> tuple[flo
 
 
 @inlined
-def _move(
-    state: State, riser: int, faller: int, between: float, cost: float
-) -> tuple[float, float]:
+def _move(state: State, riser: int, faller: int, between: float) -> tuple[float, float]:
     """Take the best step that the bounds allow. Returns the change in each weight."""
     curvature = state.diagonal[riser] + state.diagonal[faller] - 2.0 * between
     if not curvature > 0:
         curvature = _LEAST_CURVATURE
     high, low = state.weight[riser], state.weight[faller]
-    ceiling, floor = state.ceiling[riser], state.ceiling[faller] - cost
+    ceiling, floor = state.ceiling[riser], state.floor[faller]
     step = (state.score[riser] - state.score[faller]) / curvature
     step = min(step, ceiling - high, low - floor)
-    set_weight(state, riser, ceiling if step == ceiling - high else high + step, cost)
-    set_weight(state, faller, floor if step == low - floor else low - step, cost)
+    set_weight(state, riser, ceiling if step == ceiling - high else high + step)
+    set_weight(state, faller, floor if step == low - floor else low - step)
     return state.weight[riser] - high, state.weight[faller] - low
 
 
@@ -156,7 +156,7 @@ def optimise(space: Space, rows: np.ndarray, state: State, goal: Goal, cache: np
             write_row(space, rows[faller], panels, places, cache[used : used + size])
             offsets[faller], used = used, used + size
         falling = offsets[faller]
-        rise, fall = _move(state, riser, faller, cache[rising + faller], goal.cost)
+        rise, fall = _move(state, riser, faller, cache[rising + faller])
         best, starts = spread(-np.inf), spread(0.0)
         for start in range(0, size, LANES):
             change = load(cache, rising + start) * rise + load(cache, falling + start) * fall

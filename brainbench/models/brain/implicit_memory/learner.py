@@ -1,6 +1,6 @@
 """ImplicitMemory's parameters and training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from brainbench.models.brain.implicit_memory.signals import (
 )
 from brainbench.models.built_in import BuiltIn
 from brainbench.models.filters.indicators import indicator_bounds
+from brainbench.models.learner import Learner
 from brainbench.models.parameters import Seed
 
 TABLES = Recipe(
@@ -138,6 +139,11 @@ class ImplicitMemoryLearner(BuiltIn):
     def declines(self, dataset: Dataset) -> str | None:
         shape = self.image_shape
         return None if shape is None else image_mismatch(shape, dataset.attributes)
+
+    def warm_up(self, singly: bool) -> None:
+        """The smallest network and image reach the same kernels as any."""
+        shape = None if self.image_shape is None else (1, 2)
+        Learner.warm_up(replace(self, image_shape=shape, hidden=LANES, masks=1, steps=1), singly)
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
         recipe, rows = self._recipe(), dataset.test_start or 0.9 * len(dataset.y)

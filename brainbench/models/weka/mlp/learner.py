@@ -29,6 +29,7 @@ class MLPLearner(NeuralLearner):
 
     name = "mlp"
     version = 1
+    takes_weights = True  # as in Weka, a row's weight multiplies its learning rate
 
     hidden_layers: Annotated[
         Layers,

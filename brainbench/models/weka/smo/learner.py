@@ -14,7 +14,7 @@ class SMOLearner(SupportVectorLearner):
     """Support vector machine as in Weka's SMO: linear kernel, attributes scaled to [0, 1]."""
 
     name = "smo"
-    version = 1
+    version = 2
     ranks_by_appearance = False
     scale = True
 

@@ -17,7 +17,7 @@ class SVMLearner(SupportVectorLearner):
     """Support vector machine as in Weka's LibSVM wrapper: RBF kernel, unscaled attributes."""
 
     name = "svm"
-    version = 1
+    version = 2
     ranks_by_appearance = True
 
     kernel: Annotated[
