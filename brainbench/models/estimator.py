@@ -183,7 +183,7 @@ class Classifier(ClassifierMixin, TableEstimator):
 
 def _constructor(learner: type[BuiltIn]) -> Any:
     def __init__(self: Classifier, *args: Any, **kwargs: Any) -> None:
-        vars(self).update(vars(learner(*args, **kwargs)))
+        self.__dict__.update(vars(learner(*args, **kwargs)))
 
     __init__.__signature__ = inspect.signature(learner.__init__)  # type: ignore[attr-defined]
     return __init__

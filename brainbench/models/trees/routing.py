@@ -43,7 +43,7 @@ def new_traffic(dataset: Dataset, n_cases: int) -> Traffic:
 
 
 @inlined
-def branch_for_rank(branches: int, threshold_rank: int, rank: int) -> int:
+def branch_for_rank(branches: int, threshold_rank: int, rank: int) -> int | np.int64:
     known = rank if threshold_rank < 0 else np.int64(rank > threshold_rank)
     return branches if rank < 0 else known
 

@@ -61,7 +61,7 @@ def compacted(tree: Tree) -> Tree:
 
 
 @inlined
-def branch_for(node: np.void, value: float) -> int:
+def branch_for(node: np.void, value: float) -> np.int64:
     if np.isnan(value):
         return node["branches"]
     return np.int64(value) if np.isnan(node["threshold"]) else np.int64(value > node["threshold"])

@@ -112,7 +112,7 @@ def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits:
         attribute = choose(grower.offers, grower.levels, len(rows))
         if attribute < 0:
             continue
-        branches = np.int64(grower.levels[attribute])
+        branches = grower.levels[attribute]
         node["attribute"], node["threshold"], node["threshold_rank"] = attribute, np.nan, -1
         if branches == 0:
             rank = _threshold(columns, grower.trains, attribute, grower.offers[attribute])

@@ -73,7 +73,7 @@ def _gain_ratio(gain: float, total: float, split_entropy: float) -> float:
 @inner
 def _move_rows(
     entries: np.ndarray, labels: np.ndarray, steps: np.ndarray, sides: np.ndarray, cuts: np.ndarray
-) -> int:
+) -> np.int64:
     """Move rows one by one to the upper side, and list the change in entropy at each new value.
 
     J48 spends most of its time here, so all that can wait is left to the caller.
@@ -94,7 +94,7 @@ def _move_rows(
 @inlined
 def _whole_cuts(
     node: Node, numeric: Numeric, attribute: int, entries: np.ndarray, limits: tuple[float, float]
-) -> int:
+) -> np.int64:
     """List the cuts that may be made, from the top down, and return their number."""
     known, min_side = np.int64(limits[0]), math.ceil(limits[1] - EPSILON)
     table, cuts, crowding = numeric.x_ln_x, numeric.cuts, numeric.crowding[attribute]

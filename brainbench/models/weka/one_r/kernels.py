@@ -1,6 +1,6 @@
 """Kernels of OneR."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Rule(NamedTuple):
 
 
 @inlined
-def _standing(count: int, label: int) -> int:
+def _standing(count: int, label: int) -> Any:
     """A class and its count as one number, whose maximum is the first most common class."""
     return (np.int64(count) << 32) - label
 
