@@ -30,7 +30,7 @@ _CLASSES_SHOWN = 10
 )
 @click.option("--target", metavar="COLUMN", help="The class column.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="A column to leave out. Repeatable.")
-@click.option("--keep", multiple=True, metavar="COLUMN", help="One that looks like a leak, to use.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="A column that looks like a leak.")
 @click.option(
     "--param",
     "params",

@@ -70,6 +70,7 @@ class _RunCommand(click.Command):
 @click.option("--repeats", type=int, help="In place of the config's.  [default: 10]")
 @click.option("--folds", metavar="N|loo", help="In place of the config's.  [default: 10]")
 @click.option("--split", type=float, metavar="PERCENT", help="Train on this share, without folds.")
+@click.option("--tune", is_flag=True, help="Tune each model that has a search space of its own.")
 @click.option("--seed", type=int, help="In place of the config's.  [default: 1]")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Of work on one cell.")
 @click.option("--save-predictions", is_flag=True, help="Keep each test row's probabilities.")
@@ -100,6 +101,7 @@ def command(
         settings = {key: options.pop(key) for key in _SETTINGS}
         columns = {key: options.pop(key) for key in _COLUMNS}
         config = _config(inputs, models, columns).with_settings(settings)
+        config = config.with_tuning() if options.pop("tune") else config
         folder = api.result_folder(config, out)
         if dry_run:
             plan = api.prepare(config, observer=Observer(), fetch=False, **options)

@@ -8,6 +8,7 @@ from typing import Any
 from brainbench.data.sources import load_all
 from brainbench.errors import suggest
 from brainbench.experiment.config import Config, load_config, make_config
+from brainbench.experiment.metrics import resolve_metrics
 from brainbench.experiment.models import resolve_models
 from brainbench.experiment.observer import Observer
 from brainbench.experiment.outstanding import Work, outstanding, score_stored
@@ -61,14 +62,15 @@ def prepare(
     fetch: bool = True,
 ) -> Plan:
     """Read and check all that the study needs. Without `fetch`, nothing is downloaded."""
-    models = resolve_models(config)
+    metrics = resolve_metrics(config)
+    models = resolve_models(config, metrics)
     names = [model.record.name for model in models]
     if (control := config.stats.control) and control not in names:
         problem = f"no model is {control!r}. {suggest(control, names)}"
         raise config.error(("stats", "control"), problem)
     options = config.source_options(Path(data_dir) if data_dir else None, source)
     found = load_all(config.datasets, options, fetch=fetch, progress=observer.loading)
-    return make_plan(config, models, found, save_predictions)
+    return make_plan(config, models, metrics, found, save_predictions)
 
 
 def dry_run(plan: Plan, folder: Path) -> list[Work]:

@@ -24,9 +24,14 @@ from brainbench.experiment.conditions.noise import NoiseSweep
 from brainbench.experiment.conditions.train_size import TrainSize
 from brainbench.experiment.yaml_file import Key, YamlFile
 from brainbench.files import shipped_folder
+from brainbench.models import BUILT_IN, learner_class
+from brainbench.models.meta.search_space import Range
 from brainbench.store.study import TRAIN_SIZE, MissingPolicy
 
 MOST_FOLDS_IN_A_CELL = 100_000
+MOST_CANDIDATES = 1000  # of a grid, or in tuning
+Input = Literal["encoded", "scaled", "dataframe"]
+_LAZY = ConfigDict(defer_build=True)
 
 
 def _listed(value: Any) -> Any:
@@ -92,12 +97,54 @@ class _Section(BaseModel):
         return {key: value for key, value in given.items() if value is not None}
 
 
+class FilterEntry(_Section):
+    filter: Name
+    params: dict[str, Any] = {}
+    input: Input | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_inline_params(cls, given: Any) -> Any:
+        """Its parameters may stand beside its name."""
+        if not isinstance(given, dict) or not isinstance(given.get("params") or {}, dict):
+            return given
+        inline = {key: value for key, value in given.items() if key not in cls.model_fields}
+        own = {key: value for key, value in given.items() if key in cls.model_fields}
+        return own | {"params": inline | (given.get("params") or {})}
+
+
+def _search_values(value: Any) -> Any:
+    """A mapping is a range."""
+    return (
+        Range.model_validate(value) if isinstance(value, dict) else _VALUES.validate_python(value)
+    )
+
+
+def _search_space(value: Any) -> Any:
+    return value if isinstance(value, bool) else _GRIDS.validate_python(_listed(value))
+
+
+_VALUES: TypeAdapter[Any] = TypeAdapter(
+    Annotated[list[Any], Field(min_length=1), Listed], config=_LAZY
+)
+_Grid = Annotated[dict[str, Annotated[Any, BeforeValidator(_search_values)]], Field(min_length=1)]
+_GRIDS: TypeAdapter[Any] = TypeAdapter(Annotated[list[_Grid], Field(min_length=1)], config=_LAZY)
+
+
 class ModelEntry(_Section):
     model: Name
     name: Name | None = None
     params: dict[str, Any] = {}
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
-    input: Literal["encoded", "scaled", "dataframe"] | None = None  # for a user's own model
+    tune: Annotated[Any, BeforeValidator(_search_space)] = False  # true, or a list of grids
+    filters: Annotated[list[Annotated[FilterEntry, _named("filter")]], Listed] = []
+    input: Input | None = None  # for a user's own model
+
+
+class TuningSection(_Section):
+    folds: Annotated[Whole, Field(ge=2, le=100)] = 5
+    metric: Name = "accuracy"
+    budget: Annotated[Whole, Field(ge=1, le=MOST_CANDIDATES)] = 50
 
 
 class MetricEntry(_Section):
@@ -139,6 +186,7 @@ class Config(_Section):
     time_limit: Annotated[PositiveFloat, BeforeValidator(_refuse_yes_and_no)] | None = None
     noise: Annotated[list[NoiseSweep], Listed] = []
     skip: Annotated[list[SkipEntry], Listed] = []
+    tuning: TuningSection = TuningSection()
     stats: StatsSection = StatsSection()
 
     _file: YamlFile | None = PrivateAttr(None)
@@ -170,6 +218,23 @@ class Config(_Section):
         changed = make_config(given | changes)
         changed._file = self._file
         return changed
+
+    def with_tuning(self) -> "Config":
+        """With `tune: true` for each model that declares a search space, and is not tuned yet."""
+        tunable = {
+            each.model
+            for each in self.models
+            if each.model in BUILT_IN and learner_class(each.model).search_space
+        }
+        if not tunable:
+            raise InputError(
+                "--tune: no model has a search space of its own. List one in a config."
+            )
+        models = [
+            each.model_copy(update={"tune": each.tune or each.model in tunable})
+            for each in self.models
+        ]
+        return self.with_settings({"models": models})
 
     def error(self, key: Key, problem: str) -> InputError:
         return _error(self._file, key, problem)
@@ -224,6 +289,7 @@ _KEYS_OF_SECTION = {
     "metrics": list(MetricEntry.model_fields),
     "noise": list(NoiseSweep.model_fields),
     "skip": list(SkipEntry.model_fields),
+    "tuning": list(TuningSection.model_fields),
     "stats": list(StatsSection.model_fields),
 }
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
@@ -235,6 +301,7 @@ def _first_problem(error: ValidationError) -> tuple[Key, str]:
     key = problem["loc"]
     if problem["type"] in _UNKNOWN_KEY:
         valid = _KEYS_OF_SECTION[str(key[0]) if len(key) > 1 else None]
+        valid = list(Range.model_fields) if "tune" in key[:-1] else valid
         return key, f"there is no such key. {suggest(str(key[-1]), valid)}"
     if problem["type"] == "missing":
         return key, "this is missing. Add it."

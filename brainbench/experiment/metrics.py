@@ -1,29 +1,40 @@
 """From a config's `metrics` to the metrics of its study, users' own functions included."""
 
-import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError, suggest
 from brainbench.experiment.config import Config, MetricEntry
 from brainbench.metrics import METRICS, STANDARD, Metric
-from brainbench.store.study import DatasetRecord, check_metric_name
-
-Datasets = Sequence[tuple[Dataset, DatasetRecord]]
+from brainbench.store.study import check_metric_name
 
 
-def resolve_metrics(config: Config, datasets: Datasets) -> tuple[Metric, ...]:
+def resolve_metrics(config: Config) -> tuple[Metric, ...]:
     metrics = {metric.name: metric for metric in STANDARD}
     for index, entry in enumerate(config.metrics):
         is_own = "." in entry.metric or ":" in entry.metric
         try:
-            metric = _own(entry, config.base, datasets) if is_own else _built_in(entry)
+            metric = _own(entry, config.base) if is_own else _built_in(entry)
             if metrics.setdefault(metric.name, metric) is not metric:
                 raise InputError(f"two metrics are named {metric.name!r}. Set 'name'.")
         except InputError as error:
             raise config.error(("metrics", index), f"{entry.metric}: {error}") from None
     return tuple(metrics.values())
+
+
+def tried_out(
+    config: Config, metrics: tuple[Metric, ...], datasets: Sequence[Dataset]
+) -> tuple[Metric, ...]:
+    """Try users' functions on each dataset's classes. Only then are their versions known."""
+    for metric in metrics:
+        try:
+            for dataset in datasets if metric.own else ():
+                metric.function.try_out(dataset)  # type: ignore[union-attr]
+        except InputError as error:
+            raise config.error(("metrics",), f"{metric.name}: {error}") from None
+    return tuple(replace(each, version=each.identity()) if each.own else each for each in metrics)
 
 
 def _built_in(entry: MetricEntry) -> Metric:
@@ -34,7 +45,7 @@ def _built_in(entry: MetricEntry) -> Metric:
     return METRICS[entry.metric]
 
 
-def _own(entry: MetricEntry, base: Path, datasets: Datasets) -> Metric:
+def _own(entry: MetricEntry, base: Path) -> Metric:
     from brainbench.experiment.own_metric import OwnFunction
 
     name = entry.name or entry.metric.replace(":", ".").rpartition(".")[2]
@@ -44,9 +55,6 @@ def _own(entry: MetricEntry, base: Path, datasets: Datasets) -> Metric:
     if entry.better is None:
         raise InputError("say which way is better, with 'better: higher' or 'better: lower'.")
     function = OwnFunction.load(entry, base)
-    for dataset, record in datasets:
-        function.try_out(dataset, record.positive)
-    version = hashlib.sha256(ascii(function.identity()).encode()).hexdigest()[:16]
     return Metric(
         name,
         name,
@@ -54,7 +62,6 @@ def _own(entry: MetricEntry, base: Path, datasets: Datasets) -> Metric:
         decimals=3,
         needs=function.needs,
         function=function,
-        version=version,
         pools=function.needs == "counts",
         has_positive=True,
         own=True,

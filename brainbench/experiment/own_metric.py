@@ -1,5 +1,6 @@
 """A user's own metric: a function that is called as scikit-learn's are, on each fold."""
 
+import hashlib
 import inspect
 import warnings
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ import numpy as np
 from brainbench.data.dataset import Dataset, sorted_classes
 from brainbench.errors import InputError
 from brainbench.experiment.config import MetricEntry
-from brainbench.metrics.counts import Counts
+from brainbench.metrics.counts import Counts, positive_class
 from brainbench.metrics.predictions import Predictions
 from brainbench.metrics.tested import Tested
 from brainbench.models.external.code import Snapshot
@@ -42,8 +43,9 @@ class OwnFunction:
         needs: Any = entry.needs or guessed or "decisions"
         return cls(recipe, code, "counts" if needs == "decisions" else needs, frozenset(names))
 
-    def identity(self) -> Any:
-        return [self.recipe, self.code.version, self.needs, sorted(self.code.inputs())]
+    def identity(self) -> str:
+        parts = [self.recipe, self.code.version, self.needs, sorted(self.code.inputs())]
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
     def __call__(self, folds: Counts | Tested) -> np.ndarray:
         with blaming(self.code, f"the metric {self.recipe.name} failed"), self.code.running():
@@ -88,7 +90,7 @@ class OwnFunction:
             return {}
         return {"pos_label": labels[positive].item()}
 
-    def try_out(self, dataset: Dataset, positive: int | None) -> None:
+    def try_out(self, dataset: Dataset) -> None:
         """Refuse a function that fails on the dataset's classes, or that cannot see them."""
         present = np.unique(dataset.y[dataset.y >= 0])
         y = np.concatenate([present, present, present[:1]])
@@ -96,7 +98,7 @@ class OwnFunction:
         rows = np.arange(len(y))
         folds = make_folds([(rows, rows)] * len(answers), np.zeros(len(answers)))
         certain = Predictions(np.eye(dataset.n_classes)[np.concatenate(answers)])
-        tested = Tested(certain, folds, y, dataset.classes, positive)
+        tested = Tested(certain, folds, y, dataset.classes, positive_class(dataset))
         with warnings.catch_warnings(action="ignore"):
             values = self(tested.counts if self.needs == "counts" else tested)
         if len(np.unique(values)) == 1:

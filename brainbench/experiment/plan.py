@@ -18,10 +18,10 @@ from brainbench.data.request import Unavailable
 from brainbench.errors import InputError, suggest
 from brainbench.experiment.conditions import UNCHANGED, Condition
 from brainbench.experiment.config import MOST_FOLDS_IN_A_CELL, Config
-from brainbench.experiment.metrics import resolve_metrics
+from brainbench.experiment.metrics import tried_out
 from brainbench.experiment.models import Model
 from brainbench.metrics import STANDARD, Metric
-from brainbench.metrics.counts import default_positive
+from brainbench.metrics.counts import positive_class
 from brainbench.resampling import choose_resampling
 from brainbench.resampling.scheme import Resampling, Settings, roles_digest
 from brainbench.store.database import Store
@@ -88,11 +88,12 @@ class Plan:
 def make_plan(
     config: Config,
     models: list[Model],
+    metrics: tuple[Metric, ...],
     found: Sequence[Dataset | Unavailable],
     save_predictions: bool = False,
 ) -> Plan:
     problems = {each.name: _problem(config, each) for each in found if isinstance(each, Dataset)}
-    metrics = resolve_metrics(config, [(each.dataset, each.record) for each in problems.values()])
+    metrics = tried_out(config, metrics, [problem.dataset for problem in problems.values()])
     conditions = [UNCHANGED, *config.conditions]
     skipped = _skipped_cells(config, models, found)
     cells, left_out = [], []
@@ -174,11 +175,6 @@ def _with_current_keys(cell: Cell, store: Store) -> Cell:
 
 
 def _record(dataset: Dataset, resampling: Resampling) -> DatasetRecord:
-    if dataset.positive is None:
-        sizes = np.bincount(dataset.y[dataset.y >= 0], minlength=dataset.n_classes)
-        positive = default_positive(dataset.classes, sizes)
-    else:
-        positive = dataset.classes.index(dataset.positive)
     protocol = Protocol(
         f"{resampling.label()} {roles_digest(dataset)}".strip(),
         resampling.description(dataset),
@@ -200,7 +196,7 @@ def _record(dataset: Dataset, resampling: Resampling) -> DatasetRecord:
         notes=dataset.notes,
         same_as=dataset.same_as,
         protocol=protocol,
-        positive=positive,
+        positive=positive_class(dataset),
         kept=dataset.kept,
     )
 

@@ -24,6 +24,11 @@ class Metric:
     has_positive: bool = False  # it is about the positive class
     own: bool = False  # a user's
 
+    def identity(self) -> str:
+        """All that can move its values, such as the files that a user's function has read."""
+        own = getattr(self.function, "identity", None)
+        return own() if own else f"{self.name} {self.version}"
+
     @property
     def is_stored(self) -> bool:
         """The others are worked out from the stored counts whenever they are read."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from brainbench.data.dataset import sorted_classes
+from brainbench.data.dataset import Dataset, sorted_classes
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,13 @@ class Counts:
         """Whether some fold lacks a class that another has."""
         present = self.actual > 0
         return bool((present != present.any(axis=0)).any())
+
+
+def positive_class(dataset: Dataset) -> int | None:
+    if dataset.positive is not None:
+        return dataset.classes.index(dataset.positive)
+    sizes = np.bincount(dataset.y[dataset.y >= 0], minlength=dataset.n_classes)
+    return default_positive(dataset.classes, sizes)
 
 
 def default_positive(classes: Sequence[str], sizes: np.ndarray) -> int | None:

@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -40,16 +40,52 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-class Learner(ABC):
+class Step(ABC):
+    """What a learner and a filter have in common."""
+
+    #: Whether its speed is known only once a fold has run, and its folds share no work.
+    is_opaque: bool = False
+
+    @abstractmethod
+    def identity(self, dataset: Dataset) -> Any:
+        """As JSON, all that can move its numbers on `dataset`, and nothing else."""
+
+    def identity_on_any_data(self, dataset: Dataset) -> Any:
+        """Likewise, where its rows will be made from `dataset` by filters."""
+        return self.identity(dataset)
+
+    def inputs(self) -> list[tuple[str, str]]:
+        """The files that it has read in this process, which no key could foresee, with hashes."""
+        return []
+
+    def has_inputs(self, inputs: list[tuple[str, str]]) -> bool:
+        """Whether those files are as they were."""
+        return not inputs
+
+    def declines(self, dataset: Dataset) -> str | None:
+        """Why it cannot take `dataset`, if the shape shows that."""
+        return None
+
+    @abstractmethod
+    def warm_up(self, singly: bool) -> None:
+        """Import and compile all that it needs. What is left until later counts as its time."""
+
+    def _samples(self) -> Iterator[Dataset]:
+        """Tiny datasets that between them reach every kernel."""
+        rows = np.arange(24)
+        X = np.column_stack([rows % 7, rows % 3]).astype(np.float64)
+        attributes = Attribute("number"), Attribute("word", ("a", "b", "c"))
+        yield Dataset("", X, (rows % 2).astype(np.int32), attributes, Attribute("", ("a", "b")))
+
+
+class Learner(Step):
     """A fold's result may depend on its own rows and seed, never on the folds beside it.
 
     A subclass writes `_fit` and `predict`. They never change `self` or what was fitted.
     """
 
     #: Whether `_fit` heeds `Dataset.weights`.
-    takes_weights: ClassVar[bool] = False
-    #: Whether its speed is known only once a fold has run, and its folds share no work.
-    is_opaque: ClassVar[bool] = False
+    takes_weights: bool = False
 
     def fit(
         self, dataset: Dataset, rows: np.ndarray, seed: int, weights: np.ndarray | None = None
@@ -112,21 +148,24 @@ class Learner(ABC):
             for parts, predict_seconds in zip(predictions, seconds[1:], strict=True)
         ]
 
-    @abstractmethod
-    def identity(self, dataset: Dataset) -> Any:
-        """As JSON, all that can move its numbers on `dataset`, and nothing else."""
+    def predict_candidates(
+        self, candidates: Sequence[Self], dataset: Dataset, folds: Folds
+    ) -> Iterator[tuple[int, Predictions]]:
+        """Each candidate's position and its predictions for `folds`, in any order. For tuning."""
+        if folds.distinct and dataset.weights is None:
+            return self._predict_candidates(candidates, dataset, folds)
+        return Learner._predict_candidates(self, candidates, dataset, folds)
 
-    def inputs(self) -> list[tuple[str, str]]:
-        """The files that it has read in this process, which no key could foresee, with hashes."""
-        return []
+    def _predict_candidates(
+        self, candidates: Sequence[Self], dataset: Dataset, folds: Folds
+    ) -> Iterator[tuple[int, Predictions]]:
+        """Models override this to share work between candidates, which must change no bit."""
+        for index, candidate in enumerate(candidates):
+            yield index, candidate.predict_folds(dataset, candidate.seeded(folds)).predictions
 
-    def has_inputs(self, inputs: list[tuple[str, str]]) -> bool:
-        """Whether those files are as they were."""
-        return not inputs
-
-    def declines(self, dataset: Dataset) -> str | None:
-        """Why it cannot take `dataset`, if the shape shows that."""
-        return None
+    def seconds_for_candidates(self, candidates: Sequence[Self], dataset: Dataset) -> float:
+        """A guess for one fold of `predict_candidates`."""
+        return sum(candidate.seconds_per_fold(dataset) for candidate in candidates)
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
         """A rough guess, from the shape alone. It sizes and orders tasks, and gives time left."""
@@ -140,12 +179,18 @@ class Learner(ABC):
         """The seed that the user fixed for every fold, if any."""
         return getattr(self, "random_state", None)
 
+    def seed_or(self, seed: int) -> int:
+        return seed if (given := self.given_seed()) is None else given
+
+    def seeded(self, folds: Folds) -> Folds:
+        given = self.given_seed()
+        return folds if given is None else folds._replace(seeds=np.full_like(folds.seeds, given))
+
     @_without_collecting()
     def warm_up(self, singly: bool) -> None:
         """Reach every kernel of `predict_folds` or, if `singly`, of `fit` and `predict`.
 
-        What is compiled or loaded later would count as the model's time. Folds with weighted or
-        repeated rows are fitted singly.
+        Folds with weighted or repeated rows are fitted singly.
         """
         for dataset in self._samples():
             rows = np.arange(len(dataset.y), dtype=np.int32)
@@ -154,11 +199,14 @@ class Learner(ABC):
                 if self.takes_weights:
                     self.predict(self.fit(dataset, rows, 0, 0.5 + rows % 2), dataset.X)
             else:
-                self.predict_folds(dataset, make_folds([(rows, rows)] * 2, np.zeros(2, np.int64)))
+                self.predict_folds(dataset, _two_folds(dataset))
 
-    def _samples(self) -> Iterator[Dataset]:
-        """Tiny datasets that between them reach every kernel."""
-        rows = np.arange(24)
-        X = np.column_stack([rows % 7, rows % 3]).astype(np.float64)
-        attributes = Attribute("number"), Attribute("word", ("a", "b", "c"))
-        yield Dataset("", X, (rows % 2).astype(np.int32), attributes, Attribute("", ("a", "b")))
+    def warm_up_candidates(self, candidates: Sequence[Self]) -> None:
+        """Reach every kernel of `predict_candidates`."""
+        for dataset in () if self.is_opaque else self._samples():
+            list(self.predict_candidates(candidates, dataset, _two_folds(dataset)))
+
+
+def _two_folds(dataset: Dataset) -> Folds:
+    rows = np.arange(len(dataset.y))
+    return make_folds([(rows, rows)] * 2, np.zeros(2, np.int64))

@@ -29,6 +29,11 @@ def make_folds(splits: Sequence[Split], seeds: np.ndarray) -> Folds:
     return Folds(*_joined(trains), *_joined(tests), seeds, all(map(is_distinct, trains)))
 
 
+def some_folds(folds: Folds, chosen: Sequence[int] | np.ndarray) -> Folds:
+    splits = [(train, test) for train, test, _ in each_fold(folds)]
+    return make_folds([splits[index] for index in chosen], folds.seeds[chosen])
+
+
 def _joined(parts: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(parts).astype(np.int32), np.cumsum([0, *map(len, parts)])
 

@@ -19,6 +19,7 @@ from brainbench.store.study import (
     SIZES,
     SWEEP,
     CellWarning,
+    Choice,
     DatasetRecord,
     Gap,
     Study,
@@ -37,6 +38,7 @@ def assemble_study(store: Store, manifest: Manifest) -> Study:
     plain: list[_Block] = []
     swept: list[_Block] = []
     warnings: list[CellWarning] = []
+    choices: list[Choice] = []
     for name, model, keys in manifest.cells:
         dataset = datasets[name]
         parts = [store.folds(key, dataset.protocol.repeats) for key in keys]
@@ -44,6 +46,11 @@ def assemble_study(store: Store, manifest: Manifest) -> Study:
         for condition, part in zip(manifest.conditions, parts[1:], strict=True):
             swept.append(((name, model, *condition), _columns(part, dataset, metrics)))
         warnings += (CellWarning(name, model, *each) for each in _warnings(parts[0]))
+        choices += (
+            Choice(name, model, *place, **details["tuning"])
+            for place, details in parts[0].details()
+            if "tuning" in details
+        )
         stored = [dataset.key_of(metric) for metric in metrics if metric.is_stored]
         done = min(int(part.has(stored).sum()) for part in parts)
         wanted = dataset.protocol.repeats * dataset.protocol.folds
@@ -58,6 +65,7 @@ def assemble_study(store: Store, manifest: Manifest) -> Study:
         _frame(plain, CELL, metrics),
         _frame(swept, CELL + SWEEP, metrics),
         metrics,
+        tuple(choices),
         tuple(gaps),
         tuple(warnings),
         manifest.stats,

@@ -1,5 +1,6 @@
 """The CSV files of a result folder. They are copies: the store can always make them again."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from brainbench.store.manifest import Manifest
 from brainbench.store.study import CELL, PLACE, TRAIN_SIZE, Study
 
 FOLDS_NAME = "folds.csv"
-_NAMES = FOLDS_NAME, "noise.csv", "curves.csv"
+_NAMES = FOLDS_NAME, "noise.csv", "curves.csv", "tuning.csv"
 _START = b"dataset,model,"
 
 
@@ -32,7 +33,11 @@ def write_scores(folder: Path, study: Study) -> None:
     sized = study.sweeps["condition"] == TRAIN_SIZE
     noise = study.sweeps[~sized].rename(columns={"condition": "noise"})
     curves = study.sweeps[sized].drop(columns="condition").rename(columns={"level": TRAIN_SIZE})
-    for name, table in zip(_NAMES, (study.scores, noise, curves), strict=True):
+    choices = [
+        (*each[:4], json.dumps(each.params), each.score, each.failed) for each in study.choices
+    ]
+    tuning = pd.DataFrame(choices, columns=[*CELL, *PLACE, "params", "inner_score", "failed"])
+    for name, table in zip(_NAMES, (study.scores, noise, curves, tuning), strict=True):
         if table.empty and name != FOLDS_NAME:
             (folder / name).unlink(missing_ok=True)
             continue

@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from brainbench.errors import InputError
 from brainbench.metrics import STANDARD, Metric
@@ -60,6 +60,9 @@ class ModelRecord:
     model: str  # a built-in name, an import path or `file.py:Class`
     params: dict[str, Any]  # resolved, defaults included
     version: str
+    filters: list[dict[str, Any]] = field(default_factory=list)  # each with its resolved parameters
+    #: For a tuned model: its `space`, its number of `candidates`, inner `folds` and `metric`.
+    tuning: dict[str, Any] | None = None
 
 
 def family_name(model: str) -> str:
@@ -88,6 +91,19 @@ class CellWarning:
     folds: int  # in which it was said
 
 
+class Choice(NamedTuple):
+    """What tuning chose on one training fold."""
+
+    dataset: str
+    model: str
+    repeat: int
+    fold: int
+    params: dict[str, Any]
+    score: float | None  # on the inner folds
+    failed: int  # candidates
+    edges: list[str]  # in words: where `params` lie on an edge of the search space
+
+
 @dataclass(frozen=True)
 class StatsOptions:
     control: str | None = None
@@ -108,6 +124,7 @@ class Study:
     #: The same under each condition, such as a level of noise, with SWEEP after CELL.
     sweeps: "pd.DataFrame"
     metrics: tuple[Metric, ...] = STANDARD
+    choices: tuple[Choice, ...] = ()
     gaps: tuple[Gap, ...] = ()
     warnings: tuple[CellWarning, ...] = ()
     stats: StatsOptions = StatsOptions()

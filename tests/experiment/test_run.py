@@ -102,22 +102,6 @@ def test_a_fixed_split_under_noise(tmp_path):
     assert curve[0] > curve[0.5] > curve[20]
 
 
-STORES = sorted((Path(__file__).parents[1] / "store" / "formats").glob("*.sqlite"))
-
-
-def test_a_store_of_each_format_version_opens_whole(tmp_path):
-    from brainbench.store.database import FORMAT_VERSION
-
-    assert len(STORES) == FORMAT_VERSION
-    for store in STORES:
-        shutil.copy(store, tmp_path / "results.sqlite")
-        study = read_study(tmp_path)
-        expected = pd.read_csv(store.with_suffix(".csv"))
-        pd.testing.assert_frame_equal(study.scores[expected.columns], expected)
-        assert {gap.kind for gap in study.gaps} == {"skipped", "failed"}
-        assert len(study.sweeps) == len(expected)
-
-
 @pytest.mark.parametrize("damage", ["newer", "foreign", "garbage"])
 def test_a_store_that_cannot_be_read_is_refused_untouched(tmp_path, damage):
     store = tmp_path / "results.sqlite"

@@ -16,9 +16,9 @@ from brainbench.experiment.config import make_config
 from brainbench.experiment.models import resolve_models
 from brainbench.experiment.plan import make_plan
 from brainbench.experiment.task import Task, evaluate
-from brainbench.metrics import METRICS
+from brainbench.metrics import METRICS, STANDARD
 from brainbench.models import BUILT_IN, learner_class
-from brainbench.models.external import learner as external
+from brainbench.models.external import step as external
 from brainbench.models.parameters import parameters_of
 from brainbench.store.records import StoredFolds
 from tests.synthetic import make_dataset, with_roles
@@ -84,7 +84,7 @@ def fingerprint(name):
         datasets.append(make_dataset())
     if name in ("group", "time"):
         datasets = [with_roles(each, **{name: np.arange(len(each.y)) // 4}) for each in datasets]
-    plan, keys, numbers = make_plan(config, resolve_models(config), datasets), [], []
+    plan, keys, numbers = make_plan(config, resolve_models(config), STANDARD, datasets), [], []
     stored = {m.name: m for m in METRICS.values() if m.needs_predictions}
     for cell in plan.cells:
         problem, learner = cell.problem, cell.model.learner

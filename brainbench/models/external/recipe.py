@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +23,7 @@ class Recipe:
     module: str
     name: str
     params: dict[str, Any]  # values may hold further recipes
+    is_called: bool = True  # if not, it stands for the function itself
 
     def find(self) -> Any:
         module = import_module(self.module)
@@ -63,7 +64,7 @@ def _take_arguments(maker: Any, params: dict[str, Any]) -> dict[str, Any]:
 
 def _made(value: Any) -> Any:
     if isinstance(value, Recipe):
-        return value.make()
+        return value.make() if value.is_called else value.find()
     if isinstance(value, dict):
         return {key: _made(each) for key, each in value.items()}
     return [_made(each) for each in value] if isinstance(value, list) else value
@@ -81,15 +82,28 @@ def read_recipe(model: str, params: dict[str, Any], code: Snapshot) -> Recipe:
         module = code.add_file(Path(module))
     else:
         code.add_import(module.partition(".")[0], code.base)
-    return Recipe(module, name, {key: _nested(each, code) for key, each in params.items()})
+    given = {
+        key: {"function": each} if key.endswith("_func") and isinstance(each, str) else each
+        for key, each in params.items()
+    }
+    return Recipe(module, name, _nested_values(given, code))
+
+
+def _nested_values(params: dict[str, Any], code: Snapshot) -> dict[str, Any]:
+    return {key: _nested(each, code) for key, each in params.items()}
 
 
 def _nested(value: Any, code: Snapshot) -> Any:
-    """A parameter's value, in which `{model: ..., params: ...}` stands for an object."""
+    """A parameter's value, in which `{model: ..., params: ...}` stands for an object.
+
+    `{function: ...}` stands for a function.
+    """
     if isinstance(value, dict):
+        if value.keys() == {"function"} and isinstance(value["function"], str):
+            return replace(read_recipe(value["function"], {}, code), is_called=False)
         if isinstance(value.get("model"), str) and set(value) <= {"model", "params"}:
             return read_recipe(value["model"], value.get("params") or {}, code)
-        return {key: _nested(each, code) for key, each in value.items()}
+        return _nested_values(value, code)
     return [_nested(each, code) for each in value] if isinstance(value, list) else value
 
 

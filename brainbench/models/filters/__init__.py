@@ -1,1 +1,12 @@
-"""Changes to the columns of a table, each decided by the training rows alone."""
+"""Changes to a table, each decided by the training rows alone."""
+
+from importlib import import_module
+from typing import Any
+
+#: Those that a config can put in front of a model: by name, a module and its `BuiltInFilter`.
+FILTERS: dict[str, str] = {}
+
+
+def filter_class(name: str) -> Any:
+    module, class_name = FILTERS[name].split(":")
+    return getattr(import_module(module), class_name)
