@@ -1,11 +1,12 @@
-"""How kernels are compiled and kept. This is the one module that leans on numba's private parts."""
+"""How kernels are compiled and kept. No other module reaches into numba's compiler or cache."""
 
+import gc
 import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -57,10 +58,24 @@ class _Cache(caching.NullCache):
             draft.replace(path)
 
 
+@contextmanager
+def _collecting_no_garbage() -> Iterator[None]:
+    """A seventh of the time to compile would go into scanning the compiler's live objects."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
 def cached_dispatcher(function: Callable[..., Any], options: dict[str, Any], digest: str) -> Any:
     """`function` for Python to call."""
     dispatcher = numba.jit(**options)(function)
-    dispatcher._cache = _Cache(function, digest)
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = _Cache(function, digest)
+        dispatcher.compile = _collecting_no_garbage()(dispatcher.compile)
     return dispatcher
 
 

@@ -6,13 +6,14 @@ several operands, a plain number stands for a vector that has it in every lane. 
 contiguous float32 or float64, and offsets count as if they were flat.
 """
 
+import functools
 import operator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, lower_builtin, type_callable
 
 from brainbench.compiled.vector_ir import (
     INT,
@@ -82,14 +83,18 @@ def repeat(_: Any, vector: Any, like: Any) -> Any:
 
 
 def _define(symbol: Any, instruction: str) -> None:
-    @intrinsic
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        return lanewise(getattr(ir.IRBuilder, instruction), left, right)
+    """Unlike numba's `overload`, this compiles no function for each pair of types."""
+    apply = functools.partial(lanewise, getattr(ir.IRBuilder, instruction))
 
-    @overload(symbol, strict=False, jit_options={"forceinline": True})
-    def choose(left: Any, right: Any) -> Any:
-        if isinstance(left, Vector) or isinstance(right, Vector):
-            return lambda left, right: apply(left, right)
+    def typed(left: Any, right: Any) -> Any:
+        return apply(left, right)[0] if Vector in (type(left), type(right)) else None
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return apply(*signature.args)[1](context, builder, signature, args)
+
+    type_callable(symbol)(lambda _: typed)
+    for operands in (Vector, Vector), (Vector, types.Number), (types.Number, Vector):
+        lower_builtin(symbol, *operands)(generate)
 
 
 _define(operator.add, "fadd")
