@@ -32,7 +32,7 @@ FORESTS = {
 
 def paired(table: pd.DataFrame, rivals: list[str]) -> pd.DataFrame:
     """Ours against each rival, on the datasets that both have, with Wilcoxon's test and Holm's."""
-    lines = {}
+    lines: dict[str, dict[tuple[str, str], float]] = {}
     for rival in rivals:
         both = table[[OURS, rival]].dropna()
         lead = (both[OURS] - both[rival]).round(9)
@@ -86,7 +86,7 @@ def forest_figures(dataset: Dataset, n_folds: int) -> dict[tuple[str, str], floa
 
 def against_forests(arguments: argparse.Namespace, names: list[str]) -> None:
     warnings.simplefilter("ignore")
-    lines = {}
+    lines: dict[str, dict[tuple[str, str], float]] = {}
     for name in names:
         dataset = load_dataset(arguments.folder / f"{name}.arff.gz")
         if not lines:

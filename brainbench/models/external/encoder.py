@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from brainbench.models.filters.indicators import commonest_first
+
 MOST_INDICATORS = 1000  # of one attribute; an id column would otherwise need rows² of memory
 
 
@@ -26,9 +28,8 @@ class Encoder:
 
     def _place_indicators(self, column: np.ndarray, levels: int) -> np.ndarray:
         """The output column of each value, and last that of a missing one; -1 for none."""
-        counts = np.bincount(column[~np.isnan(column)].astype(np.intp), minlength=levels)
-        commonest = np.argsort(-counts, kind="stable")[:MOST_INDICATORS]
-        kept = np.sort(commonest[: max(np.count_nonzero(counts), 1)])
+        commonest = commonest_first(column, levels)[:MOST_INDICATORS]
+        kept = np.sort(commonest)
         places = np.full(levels + 1, -1)
         places[kept] = self._width + np.arange(len(kept))
         places[-1] = places[commonest[0]]

@@ -53,7 +53,7 @@ def draw_start(seed: int, sizes: np.ndarray, order: np.ndarray, weights: np.ndar
     random = new_generator(seed)
     shuffle(random, order)
     last = len(weights) - (sizes[-2] + 1) * sizes[-1]
-    _draw_into(weights, last, last + sizes[-1], np.int64(1), random)
+    _draw_into(weights, last, last + sizes[-1], 1, random)
     start = 0
     for layer in range(1, len(sizes) - 1):
         units = sizes[layer]
@@ -61,9 +61,9 @@ def draw_start(seed: int, sizes: np.ndarray, order: np.ndarray, weights: np.ndar
         for bias in range(start, start + units):
             _draw_into(weights, bias, stop if layer > 1 else bias + 1, units, random)
         start = stop
-    _draw_into(weights, sizes[1], (sizes[0] + 1) * sizes[1], np.int64(1), random)
+    _draw_into(weights, sizes[1], (sizes[0] + 1) * sizes[1], 1, random)
     if len(sizes) > 2:
-        _draw_into(weights, last + sizes[-1], len(weights), np.int64(1), random)
+        _draw_into(weights, last + sizes[-1], len(weights), 1, random)
 
 
 @kernel

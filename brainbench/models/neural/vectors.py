@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from brainbench.compiled.simd import LANES
@@ -35,7 +34,7 @@ def put_totals(_: Any, vector: Any, lane: Any, four: Any) -> Any:
                 shuffle(builder, left, right, picked), shuffle(builder, left, right, partners)
             )
 
-        first, second, third, fourth = cgutils.unpack_tuple(builder, args[2])
+        first, second, third, fourth = (builder.extract_value(args[2], i) for i in range(4))
         woven = (0, LANES, 1, LANES + 1)
         halves = fold(first, second, woven, 2), fold(third, fourth, woven, 2)
         totals = fold(*halves, (0, 1, LANES, LANES + 1), 2)

@@ -106,7 +106,7 @@ class SupportVectorLearner(BuiltIn):
         expanded = expand(dataset.X, dataset.levels)
         splits = list(each_fold(folds))
         cache = aligned_zeros(cache_size(len(expanded)))  # once, since fresh pages are dear
-        answers = [Predictions(np.empty(0))] * len(splits)
+        predictions = [Predictions(np.empty(0))] * len(splits)
         details: list[Details] = [{}] * len(splits)
         fit_seconds, predict_seconds = np.zeros((2, len(splits)))
         groups = self._equally_prepared(dataset, expanded, [train for train, _, _ in splits])
@@ -120,13 +120,13 @@ class SupportVectorLearner(BuiltIn):
                 started = time.process_time()
                 machines, details[index] = self._train(space, dataset, train, cache)
                 fitted = time.process_time()
-                answers[index] = self._vote(
+                predictions[index] = self._vote(
                     machines, space.function, space.points[test], dataset.n_classes
                 )
                 fit_seconds[index] += shared + fitted - started
                 predict_seconds[index] = time.process_time() - fitted
             del space  # one table at a time
-        return Batch(concatenate(answers), fit_seconds, predict_seconds, details)
+        return Batch(concatenate(predictions), fit_seconds, predict_seconds, details)
 
     def _equally_prepared(
         self, dataset: Dataset, expanded: np.ndarray, trains: list[np.ndarray]

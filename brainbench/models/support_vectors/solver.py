@@ -207,7 +207,7 @@ def _optimise_in_parts(
     members = np.empty(0, np.int64)
     steps = 0
     while steps < goal.max_steps:
-        gap = most_extreme(state, np.float64(1))[0] + most_extreme(state, np.float64(-1))[0]
+        gap = most_extreme(state, 1.0)[0] + most_extreme(state, -1.0)[0]
         if not gap >= goal.tolerance:
             break
         members = _next_members(state, members)
@@ -239,7 +239,7 @@ def _bias(state: State) -> float:
             count += 1
     if count:
         return total / count
-    return (most_extreme(state, np.float64(1))[0] - most_extreme(state, np.float64(-1))[0]) / 2
+    return (most_extreme(state, 1.0)[0] - most_extreme(state, -1.0)[0]) / 2
 
 
 @kernel

@@ -141,7 +141,7 @@ def optimise(space: Space, rows: np.ndarray, state: State, goal: Goal, cache: np
     places = table_places(space, rows)
     offsets = np.full(size, -1)  # of each point's kernel row in `cache`
     used = 0
-    top, riser = most_extreme(state, np.float64(1))
+    top, riser = most_extreme(state, 1.0)
     for steps in range(goal.max_steps):
         if top == -np.inf or riser >= len(rows):
             return steps

@@ -97,12 +97,12 @@ class BinaryDynamics(Classifier, learner=BinaryDynamicsLearner):
         agreeing = np.where(references, ones, known - ones)
         matches = np.prod(agreeing[:, known > 0] / known[known > 0], axis=1)
         labels = np.flatnonzero(self.fitted_.counts)
-        answers = self.learner.predict(self.fitted_, row[None]).probabilities[0, labels]
+        probabilities = self.learner.predict(self.fitted_, row[None]).probabilities[0, labels]
         groups = [[group + 1, int(known[group]), int(ones[group])] for group in range(len(read))]
         classes = [
-            (self._class_names[label], _digits(reference), float(match), float(answer))
-            for label, reference, match, answer in zip(
-                labels, references, matches, answers, strict=True
+            (self._class_names[label], _digits(reference), float(match), float(share))
+            for label, reference, match, share in zip(
+                labels, references, matches, probabilities, strict=True
             )
         ]
         # References that differ only where the row has no known bit are one outcome.

@@ -108,7 +108,7 @@ def boost(
             gain = lanes.gain(found, settings.ridge)
             if gain > best_gain:
                 best_gain, best = gain, pair
-        found = _sum_pair(inputs, rows, best, np.int64(0), (edges, sums))
+        found = _sum_pair(inputs, rows, best, 0, (edges, sums))
         lanes.newton_step(found, settings.rate, settings.ridge)
         _record(steps, done, best, found[0])
         lanes.apply_factors(rows, edges, found[1])
@@ -126,7 +126,7 @@ def boost(
 def add_votes(steps: Steps, bins: np.ndarray, scores: np.ndarray) -> None:
     edges = np.empty(len(scores), np.uint16)
     for step in range(len(steps.layers)):
-        find_edges(bins, np.int64(0), layer_of(steps, step, 0), layer_of(steps, step, 1), edges)
+        find_edges(bins, 0, layer_of(steps, step, 0), layer_of(steps, step, 1), edges)
         votes = steps.votes[steps.bounds[step] :]
         for row in range(len(scores)):
             for label in range(scores.shape[1]):

@@ -18,7 +18,7 @@ from brainbench.compiled.vector_ir import lanewise, shuffle
 MEMBERS = 4
 _LEAST_PROBABILITY = 1e-12  # keeps the arithmetic clear of subnormal numbers, which are slow
 #: From `MEMBERS - 1 - member` on: 0 in that member's lanes, and 1 in the others.
-_TAUGHT = np.tile(np.array([1] * (MEMBERS - 1) + [0], np.float32), LANES // MEMBERS + 1)
+_IN_TRAINING = np.tile(np.array([1] * (MEMBERS - 1) + [0], np.float32), LANES // MEMBERS + 1)
 
 
 class Rows(NamedTuple):
@@ -28,7 +28,7 @@ class Rows(NamedTuple):
     labels: np.ndarray
     truths: np.ndarray  # float32: the lanes of class `k`'s right answer start at `width - 4 * k`
     width: int  # lanes in a row
-    taught: np.ndarray  # `_TAUGHT`
+    in_training: np.ndarray  # `_IN_TRAINING`
 
 
 def new_rows(labels: np.ndarray, prior: np.ndarray) -> Rows:
@@ -36,7 +36,7 @@ def new_rows(labels: np.ndarray, prior: np.ndarray) -> Rows:
     beliefs, truths = simd.aligned_zeros(len(labels) * width), np.zeros(2 * width, np.float32)
     beliefs.reshape(-1, width)[:, : len(prior) * MEMBERS] = prior.repeat(MEMBERS)
     truths[width : width + MEMBERS] = 1
-    return Rows(beliefs, labels, truths, width, _TAUGHT)
+    return Rows(beliefs, labels, truths, width, _IN_TRAINING)
 
 
 @intrinsic
@@ -57,14 +57,16 @@ def _sum_errors(rows: Rows, width: int, first: int, edges: np.ndarray, sums: tup
     like, (errors, curvatures) = simd.zeros(LANES), sums
     for place in range(len(edges)):
         row, edge = first + place, edges[place] * width
-        taught = simd.load(rows.taught, ~row & (MEMBERS - 1), like)
+        in_training = simd.load(rows.in_training, ~row & (MEMBERS - 1), like)
         truth = width - MEMBERS * simd.item(rows.labels, row)
         for lane in range(0, width, LANES):
             belief = simd.load(rows.beliefs, row * width + lane, like)
             error = simd.load(rows.truths, truth + lane, like) - belief
-            total = simd.fma(error, taught, simd.load(errors, edge + lane, like))
+            total = simd.fma(error, in_training, simd.load(errors, edge + lane, like))
             simd.store(errors, edge + lane, total)
-            total = simd.fma(belief * taught, 1 - belief, simd.load(curvatures, edge + lane, like))
+            total = simd.fma(
+                belief * in_training, 1 - belief, simd.load(curvatures, edge + lane, like)
+            )
             simd.store(curvatures, edge + lane, total)
 
 

@@ -69,7 +69,7 @@ def train_base(
 ) -> None:
     """Lower the distance, without labels. The networks are views of `adam`; `plain` is all 1."""
     batch, trace, signals = work
-    hidden, slot = len(batch.units), np.int64(0)
+    hidden, slot = len(batch.units), 0
     put(signals.pull, slot, zeros(LANES) + 1 / LANES)
     for step in range(len(minibatches.rows)):
         load(
@@ -175,8 +175,8 @@ def _pull(
             scores[label] = sharpness * summed / passes
             least = min(least, scores[label])
         for label in range(classes):
-            gap = scores[label] - least
-            signals.pull[label, lane] = math.exp(-gap) if gap < HOPELESS else 0
+            lag = scores[label] - least
+            signals.pull[label, lane] = math.exp(-lag) if lag < HOPELESS else 0
             total += signals.pull[label, lane]
         for label in range(classes):
             own = label == minibatches.labels[minibatches.rows[step, lane]]

@@ -138,6 +138,6 @@ def add_distances(
         route(network, routings[label], batch)
         for index in range(len(masks.bounds) - 1):
             mask = masks.columns[masks.bounds[index] : masks.bounds[index + 1]]
-            complete(network, routings[label], mask, batch, trace, np.int64(0))
+            complete(network, routings[label], mask, batch, trace, 0)
             for lane in range(min(LANES, len(totals))):
                 totals[lane, label] += trace.distances[0, lane]

@@ -29,7 +29,7 @@ class Targets(NamedTuple):
     tally: np.ndarray  # int32, one a target neuron; 0 between uses
     latest: np.ndarray  # int32: a linked neuron's last row in the pool
     earlier: np.ndarray  # int32: the row before each in that chain, or -1
-    answers: np.ndarray  # float64: the result of a stretch of linked neurons, or NaN
+    known_results: np.ndarray  # float64: the result of a stretch of linked neurons, or NaN
 
 
 @inner
@@ -72,7 +72,7 @@ def _consult_one(
         count = link(linked, count, neuron)
     values = linked.values[: arrange(linked, count, known_values(subnets, other))]
     for stretch in range(2 * len(values)):
-        targets.answers[stretch] = np.nan
+        targets.known_results[stretch] = np.nan
     nominal = subnets.nominal[other]
     for query in queries.order[pool.anchor][pool.begin : pool.end]:
         value, equal = queries.values[other, query], queries.neurons[other, query]
@@ -80,9 +80,9 @@ def _consult_one(
             continue
         first, stop = nearest_linked(linked, values, value, equal, nominal, targets.depth)
         if first < stop:
-            if np.isnan(targets.answers[first + stop]):
-                targets.answers[first + stop] = _result(linked.neurons[first:stop], targets)
-            results[query, other] = targets.answers[first + stop]
+            if np.isnan(targets.known_results[first + stop]):
+                targets.known_results[first + stop] = _result(linked.neurons[first:stop], targets)
+            results[query, other] = targets.known_results[first + stop]
     for neuron in linked.neurons[:count]:
         linked.sizes[neuron] = 0
 

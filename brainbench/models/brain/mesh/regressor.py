@@ -56,7 +56,7 @@ class MeshRegressor(RegressorMixin, TableEstimator):
             tally=np.zeros(len(values), np.int32),
             latest=np.empty(len(linked.sizes), np.int32),
             earlier=np.empty(len(stored), np.int32),
-            answers=np.empty(2 * len(linked.sizes)),
+            known_results=np.empty(2 * len(linked.sizes)),
         )
         anchors = np.empty(encoded.shape)
         for anchor in range(encoded.shape[1]):
