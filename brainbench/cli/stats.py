@@ -23,6 +23,12 @@ import click
     type=click.Choice(["higher", "lower"]),
     help="The direction of a table's own --metric, such as an error rate.",
 )
+@click.option(
+    "--columns",
+    metavar="ROLE=NAME,...",
+    help="How to read a table: the column of each dataset, model, score, repeat, fold or metric; "
+    "header=ROLE for what the headings name; skip=NAME or keep=NAME for a row or column.",
+)
 @click.option("--control", metavar="MODEL", help="Compare this model with each of the others.")
 @click.option("--alpha", type=float, help="The significance level.  [default: 0.05]")
 @click.option(

@@ -1,6 +1,7 @@
 """`brainbench.compare`: what `brainbench stats` does, for notebooks and scripts."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -8,14 +9,17 @@ from brainbench.errors import InputError, suggest
 from brainbench.report.comparison import Comparison, Settings, build_comparison
 from brainbench.stats.across import Procedure
 from brainbench.store.study import MissingPolicy
+from brainbench.tables.hints import Columns, Hints
 from brainbench.tables.join import join
 from brainbench.tables.sources import Source, read_source, wanted_metric
+from brainbench.tables.vocabulary import word
 
 
 def compare(
     *sources: Source,
     metric: str | None = None,
     better: Literal["higher", "lower"] | None = None,
+    columns: Columns | None = None,
     control: str | None = None,
     alpha: float | None = None,
     missing: MissingPolicy | None = None,
@@ -28,7 +32,8 @@ def compare(
     """Compare the models in result folders, tables or DataFrames, joined into one study.
 
     The options are those of `brainbench stats`; `control`, `alpha` and `missing` default to
-    the config's. Files are written only if `out` names a folder for them.
+    the config's. `columns` is the option's text or a mapping, such as
+    `{"dataset": "task_id", "skip": ["Size"]}`. Files are written only if `out` names a folder.
     """
     if not sources:
         raise InputError("There is nothing to compare. Give a result folder or a table.")
@@ -36,8 +41,14 @@ def compare(
         raise InputError(f"--alpha: {alpha} is not between 0 and 1. The usual level is 0.05.")
     if missing not in (None, *get_args(MissingPolicy)):
         raise InputError(f"--missing: {suggest(str(missing), get_args(MissingPolicy))}")
+    hints = Hints.parse(columns, metric_named=metric is not None, shared=len(sources) > 1)
+    if better and not metric and (score := hints.get("score")):
+        metric = word(score) if word(score).isidentifier() else "score"
+        hints = replace(hints, metric_named=True)
     wanted = wanted_metric(metric or "accuracy", better)
-    results = join([read_source(source, wanted) for source in sources])
+    results = join([read_source(source, wanted, hints) for source in sources])
+    if hints.pairs and all(origin.study for origin in results.origins):
+        raise InputError(f"--columns is for tables, and {results.name} is none. Leave it out.")
     stored = results.options
     settings = Settings(
         metric=metric

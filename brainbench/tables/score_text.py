@@ -2,59 +2,73 @@
 
 import math
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from brainbench.data.readers.cells import is_no_number, plain_numbers, read_number
-from brainbench.tables.sheet import Sheet
+
+UNREADABLE = math.inf  # outside every range; a table's own "inf" is no result
 
 _FAILURE = re.compile(
     r"[-–—?]+|failed|skipped|timeout|unfinished|undefined|#div/0!|-?inf(inity)?", re.IGNORECASE
 )
-_SCORE = re.compile(
-    r"\**(?P<mean>[^±(*]+?)[\s*]*(?:\(?(?:±|\+/?-|\()(?P<deviation>[^)]+?)\)?)?[\sv*•◦†]*"
-)
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_SCORE = re.compile(r"\**([^±(*]+?)[\s*]*(?:\(?(?:±|\+/?-|\()([^)]+?)\)?)?[\sv*•◦†]*")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}\b")
 _LARGEST = 1e100  # squares and their sums stay finite
 
 
-def read_scores(sheet: Sheet, column: int) -> tuple[np.ndarray, np.ndarray]:
-    """A column's means and deviations. NaN stands for no result, and for no deviation."""
-    texts = sheet.columns[column]
+class Scores(NamedTuple):
+    """A column's numbers. NaN stands for no result, and for no deviation."""
+
+    means: np.ndarray
+    deviations: np.ndarray
+
+    @property
+    def is_text(self) -> bool:
+        return bool(np.isinf(self.means).sum() > np.isfinite(self.means).sum())
+
+    @property
+    def has_fractions(self) -> bool:
+        return not self.is_text and bool(np.any(self.means[np.isfinite(self.means)] % 1))
+
+
+def read_scores(texts: list[str]) -> Scores:
     means, deviations = plain_numbers(texts, "."), np.full(len(texts), np.nan)
     if means is None:
         has_points = any("." in text for text in texts)
-        scores = [_score(sheet, row, column, has_points) for row in range(len(texts))]
-        means, deviations = np.array(scores).T
-    for row in np.flatnonzero(np.abs(means) > _LARGEST)[:1]:
-        raise sheet.error(row, f"{texts[row]} is too large for a score. Correct it.")
-    return means, deviations
+        known = {text: _score(text, has_points) for text in set(texts)}
+        means, deviations = np.array([known[text] for text in texts]).T
+    return Scores(np.where(np.abs(means) > _LARGEST, UNREADABLE, means), deviations)
 
 
-def is_prose(sheet: Sheet, column: int) -> bool:
+def is_prose(texts: list[str]) -> bool:
     """Whether a column holds words, such as remarks, and not one number."""
-    texts = [text for text in sheet.columns[column] if not _is_no_result(text)]
-    return bool(texts) and not any(re.match(r"\W*\d", text) for text in texts)
+    words = [text for text in set(texts) if not _is_no_result(text)]
+    return bool(words) and not any(re.match(r"\W*\d", text) for text in words)
+
+
+def diagnosis(text: str) -> str:
+    """Why a cell is unreadable, and what to do."""
+    if _MAYBE_THOUSANDS.match(text):
+        return "has a comma that may mark decimals or thousands. Use a point."
+    if read_number(text, ".") is not None:
+        return "is too large for a score. Correct it."
+    return "is not a score. Write it as 85.3 or 85.3 ± 1.2, or leave it empty for no result."
 
 
 def _is_no_result(text: str) -> bool:
     return is_no_number(text) or bool(_FAILURE.fullmatch(text))
 
 
-def _score(sheet: Sheet, row: int, column: int, has_points: bool) -> tuple[float, float]:
-    text = sheet.columns[column][row]
+def _score(text: str, has_points: bool) -> tuple[float, float]:
     if _is_no_result(text):
         return math.nan, math.nan
-    shown = f"{text[:40]!r} under {sheet.header[column]!r}"
     match = _SCORE.fullmatch(text)
-    parts = [part.strip() for part in match.groups() if part] if match else [""]
-    numbers = [read_number(part, "." if "." in part else ",") for part in parts]
-    if None in numbers:
-        raise sheet.error(
-            row,
-            f"{shown} is not a score. Write it as 85.3 or 85.3 ± 1.2, leave it empty if there is "
-            "no result, or remove the column if it holds no scores.",
-        )
-    if has_points and _MAYBE_THOUSANDS.fullmatch(parts[0]):
-        raise sheet.error(row, f"the comma of {shown} may mark decimals or thousands. Use a point.")
-    return (*numbers, math.nan)[:2]
+    if not match or (has_points and _MAYBE_THOUSANDS.match(text)):
+        return UNREADABLE, math.nan
+    mean, deviation = (
+        read_number(part.strip(), "." if "." in part else ",") if part else math.nan
+        for part in match.groups()
+    )
+    return (UNREADABLE, math.nan) if mean is None or deviation is None else (mean, deviation)

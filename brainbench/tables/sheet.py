@@ -29,17 +29,19 @@ class Sheet:
     lines: Sequence[int]  # of each row
     unit: str = "line"
     notes: tuple[str, ...] = ()
+    titles: tuple[str, ...] = ()  # what stands above the header, and the worksheet's name
 
-    def error(self, row: int, problem: str) -> InputError:
-        return InputError(f"{self.where}, {self.unit} {self.lines[row]}: {problem}")
+    def error(self, row: int | None, problem: str) -> InputError:
+        place = "" if row is None else f", {self.unit} {self.lines[row]}"
+        return InputError(f"{self.where}{place}: {problem}")
 
-    def blanked(self, column: int, rows: np.ndarray) -> "Sheet":
-        """With the cells of `column` emptied where `rows` is true."""
-        columns = list(self.columns)
-        columns[column] = [
-            "" if blank else text for text, blank in zip(columns[column], rows, strict=True)
-        ]
-        return replace(self, columns=columns)
+    def part(self, rows: list[int], columns: list[int]) -> "Sheet":
+        return replace(
+            self,
+            header=[self.header[at] for at in columns],
+            columns=[[self.columns[at][row] for row in rows] for at in columns],
+            lines=[self.lines[row] for row in rows],
+        )
 
 
 def read_sheet(path: Path) -> Sheet:
@@ -48,8 +50,9 @@ def read_sheet(path: Path) -> Sheet:
         if content.format == "csv":
             return _sheet(content.where, path.name, _text_rows(content))
         if content.format == "xlsx":
-            rows, _, notes = workbook_rows(content, ReadOptions(), first=True)
-            return _sheet(content.where, path.name, rows, "row", notes)
+            rows, title, notes = workbook_rows(content, ReadOptions(), first=True)
+            sheet = _sheet(content.where, path.name, rows, "row", notes)
+            return replace(sheet, titles=(*sheet.titles, title))
     table = read_table(path, ReadOptions(keep_strings=True))
     header = [attribute.name for attribute in table.attributes]
     columns = list(map(_as_text, table.attributes, table.values.T))
@@ -99,4 +102,4 @@ def _sheet(
     used = [at for at, title in enumerate(grid.header) if title or any(columns[at])]
     header, columns = [grid.header[at] for at in used], [columns[at] for at in used]
     notes = tuple(f"{name}: {note}" for note in (*notes, *grid.notes))
-    return Sheet(where, name, header, columns, grid.lines, unit, notes)
+    return Sheet(where, name, header, columns, grid.lines, unit, notes, tuple(grid.titles))

@@ -10,6 +10,7 @@ from brainbench.errors import InputError, suggest
 from brainbench.metrics import METRICS, Metric
 from brainbench.store.folder import is_result_folder, read_study
 from brainbench.store.study import Study
+from brainbench.tables.hints import Hints
 from brainbench.tables.results import CELL, PLACE, SIZES, Results, study_results
 from brainbench.tables.sheet import frame_sheet, read_sheet
 from brainbench.tables.tables import table_results
@@ -63,17 +64,17 @@ def wanted_metric(name: str, better: str | None = None) -> Metric:
     return Metric(name, name, better == "higher", 3)
 
 
-def read_source(source: Source, metric: Metric) -> Results:
+def read_source(source: Source, metric: Metric, hints: Hints) -> Results:
     """`metric` is what a table holds if its header does not say."""
     if isinstance(source, Study):
         return study_results(source)
     if isinstance(source, pd.DataFrame):
-        return table_results(frame_sheet(source), metric)
+        return table_results(frame_sheet(source), metric, hints)
     path, *others = find_sources(Path(source))
     if others:
         raise InputError(f"{source} holds several result folders. Name one, such as {path}.")
     return (
         study_results(read_study(path))
         if path.is_dir()
-        else table_results(read_sheet(path), metric)
+        else table_results(read_sheet(path), metric, hints)
     )

@@ -1,6 +1,5 @@
 """Tables of results from elsewhere: wide (datasets by models), long, or Weka's."""
 
-import re
 import uuid
 from pathlib import Path
 
@@ -9,34 +8,21 @@ import pandas as pd
 
 from brainbench.errors import InputError
 from brainbench.metrics import METRICS, Metric
-from brainbench.store.cells import unguard
 from brainbench.store.study import Gap
 from brainbench.tables import weka_import
+from brainbench.tables.hints import AXES, Hints
+from brainbench.tables.layout import Layout
 from brainbench.tables.results import CELL, PLACE, SIZES, Origin, Results, absent_cells, rows_of
-from brainbench.tables.score_text import is_prose, read_scores
+from brainbench.tables.roles import Roles
+from brainbench.tables.score_text import diagnosis
 from brainbench.tables.sheet import Sheet, read_sheet
+from brainbench.tables.vetting import usual_bounds, vetted
+from brainbench.tables.vocabulary import Suspicion
 
-_SPELLINGS = {
-    "dataset": ("datasets", "data_set", "data_sets", "dataset_name", "task", "problem"),
-    "model": ("models", "model_name", "classifier", "classifiers", "classifier_name", "algorithm"),
-    "repeat": ("run", "repetition", "seed"),
-    "fold": ("split",),
-    "accuracy": ("acc", "percent_correct"),
-    "value": ("score", "result", "mean"),
-}
-_ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings}
-_ROLES |= dict.fromkeys(("algorithms", "method", "methods", "learner", "scheme"), "model")
-_SUMMARY = re.compile(
-    r"(overall |grand )?(mean|average|avg|median|total|sum|overall|rank|wins|best|std|sd)s?\.?"
-    r"([ _](rank(s|ing)?|acc|accuracy|score)\.?)?:?",
-    re.IGNORECASE,
-)
-_DESCRIPTION = re.compile(
-    r"(#_?|n_|num_|no_of_)?(instances|samples|rows|attributes|features|classes)"
-)
-_DECIMAL = re.compile(r"\d*[.,]\d+")
-_ROW_NUMBERS = ("", "#", "no", "id", "index", "unnamed_0")
-_ONE_FOLD = {"repeat": "1", "fold": "1"}
+_BASELINE = {*CELL, "data", "protocol"}  # as `check --update` writes it
+_FOLDS = {*AXES, *SIZES}  # as a result folder has them
+_SLACK = 1e-9  # a mean of perfect scores may come out a hair above the bound
+_NO_HINTS = Hints()
 
 
 def read_means(path: Path, metric: str = "accuracy") -> pd.DataFrame:
@@ -48,137 +34,150 @@ def read_means(path: Path, metric: str = "accuracy") -> pd.DataFrame:
     return means.reindex(index=results.datasets, columns=results.models)
 
 
-def table_results(sheet: Sheet, metric: Metric) -> Results:
+def table_results(sheet: Sheet, metric: Metric, hints: Hints = _NO_HINTS) -> Results:
     """`metric` is what the table holds if its header does not say."""
-    if weka_import.is_experimenter(sheet):
+    if is_wekas := weka_import.is_experimenter(sheet):
         sheet = weka_import.as_long_table(sheet)
-    roles = [_role(title, metric) for title in sheet.header]
-    known = METRICS | {metric.name: metric}
+    exact = is_wekas or any(own <= set(sheet.header) for own in (_BASELINE, _FOLDS))
+    roles = Roles(sheet, metric, hints)
+    sheet, layout = roles.sheet, Layout(roles, exact=exact)
+    rows = layout.rows
+    order = dict.fromkeys(["accuracy", "error_rate", *METRICS, *layout.metrics])
+    metrics = _scored(
+        rows, [layout.metrics[name] for name in order if name in layout.metrics], roles
+    )
+    _refuse_unnamed(rows, CELL, sheet)
+    if not exact:
+        # A long table that is taken for a wide one shows here, before its columns are judged.
+        _refuse_copies(rows[_has_plain_names(rows, roles)], roles)
+        rows = vetted(rows, metrics, roles, layout.is_long)
+        metrics = _scored(rows, metrics, roles)
+    _refuse_unnamed(rows, PLACE, sheet)
+    _refuse_copies(rows, roles)
     notes = list(sheet.notes)
-    if "dataset" in roles and "model" in roles:
-        rows = _long_rows(sheet, roles, metric)
-    else:
-        rows = _wide_rows(sheet, roles, metric, notes)
-    metrics = {name: known[name] for name in known if name in rows and rows[name].notna().any()}
-    if not metrics:
-        raise InputError(
-            f"{sheet.where} holds no scores. It needs a row for each dataset and a column for each "
-            f"model, or the columns dataset, model and {metric.name}. For a column of another "
-            "name, give --metric NAME with --better."
-        )
-    keys = [*CELL, *(name for name in PLACE if name in rows)]
-    for row in rows[rows.duplicated(keys)].head(1).itertuples():
-        raise sheet.error(
-            row.Index,
-            f"a second result for {row.model!r} on {row.dataset!r}. Remove one of the two, or "
-            "number them in columns named repeat and fold.",
-        )
+    for each in metrics:
+        rows = _in_range(rows, each, roles, notes, bounded=not is_wekas)
+    notes.insert(0, _what_was_read(sheet, rows, metrics))
+    if passed := [x for x in dict.fromkeys(roles.passed_over) if not exact or x not in _BASELINE]:
+        names = ", ".join(passed[:12]) + (", ..." if len(passed) > 12 else ".")
+        notes += [] if is_wekas else [f"{sheet.name}: passed over, as holding no results: {names}"]
+    digests = {}
+    if set(sheet.header) >= _BASELINE:
+        data = np.array(sheet.columns[sheet.header.index("data")], object)[rows.index]
+        digests = dict(zip(rows["dataset"], data, strict=True))
+    return _results(sheet, rows, metrics, digests, notes)
+
+
+def _results(
+    sheet: Sheet,
+    rows: pd.DataFrame,
+    metrics: list[Metric],
+    digests: dict[str, str],
+    notes: list[str],
+) -> Results:
     datasets, models = tuple(rows["dataset"].unique()), tuple(rows["model"].unique())
-    is_baseline = "data" in rows and "protocol" in roles  # as `check --update` writes it
-    has_folds = len(keys) > len(CELL)
     rows = rows.assign(
         # A label of its own, since nothing shows that another source had these folds.
-        pairing=uuid.uuid4().hex if has_folds else "",
-        **{name: place for name, place in _ONE_FOLD.items() if name not in rows},
+        pairing="" if set(PLACE).isdisjoint(rows) else uuid.uuid4().hex,
+        **{name: "1" for name in PLACE if name not in rows},
         **{name: np.nan for name in SIZES if name not in rows},
     )
-    scores, gaps = _finished(rows, next(iter(metrics)), datasets, models)
+    names = [each.name for each in metrics]
+    deviations = [f"{name}_sd" for name in names if rows[f"{name}_sd"].notna().any()]
+    rows = rows[[*AXES, *names, *deviations, *SIZES, "pairing"]]
+    scores, gaps = _finished(rows, names[0], datasets, models)
     return Results(
         origins=(Origin(sheet.name, models),),
         datasets=datasets,
         models=models,
-        metrics=metrics,
+        metrics=dict(zip(names, metrics, strict=True)),
         scores=scores.assign(**{name: _numbered(scores[name]) for name in PLACE}),
         gaps=gaps,
-        digests=dict(zip(rows["dataset"], rows["data"], strict=True)) if is_baseline else {},
+        digests=digests,
         notes=tuple(notes),
     )
 
 
-def _role(title: str, metric: Metric) -> str:
-    """A column's name in our words, whatever its case and punctuation."""
-    word = re.sub(r"[^\w#]+", "_", title.lower()).strip("_")
-    return metric.name if word == metric.name.lower() else _ROLES.get(word, word)
+def _scored(rows: pd.DataFrame, metrics: list[Metric], roles: Roles) -> list[Metric]:
+    if found := [each for each in metrics if rows[each.name].notna().any()]:
+        return found
+    raise roles.doubt(
+        "it holds no scores that are understood. It needs a row for each dataset and a column for "
+        f"each model, or the columns dataset, model and {roles.metric.name}. For a metric of "
+        "another name, give --metric NAME with --better.",
+        *roles.long_reading(),
+    )
 
 
-def _names(sheet: Sheet, column: int, noun: str) -> list[str]:
-    texts = sheet.columns[column]
-    if "" in texts:
-        raise sheet.error(
-            texts.index(""), f"the {noun} has no name. Fill it in, or remove the row."
+def _refuse_unnamed(rows: pd.DataFrame, axes: list[str], sheet: Sheet) -> None:
+    for axis in filter(rows.__contains__, axes):
+        for row in rows.index[rows[axis] == ""][:1]:
+            raise sheet.error(row, f"the {axis} has no name. Fill it in, or remove the row.")
+
+
+def _has_plain_names(rows: pd.DataFrame, roles: Roles) -> np.ndarray:
+    plain = np.ones(len(rows), bool)
+    for axis in CELL:
+        suspicions = roles.suspicions(rows[axis].unique(), axis)
+        plain &= rows[axis].isin([x for x, s in suspicions.items() if s < Suspicion.STRONG])
+    return plain
+
+
+def _refuse_copies(rows: pd.DataFrame, roles: Roles) -> None:
+    sheet, keys = roles.sheet, [axis for axis in AXES if axis in rows]
+    for row, copy in rows[rows.duplicated(keys)].head(1).iterrows():
+        first = rows.index[(rows[keys] == copy[keys]).all(axis=1)][0]
+        differing = [
+            repr(roles.name(at))
+            for at in roles.free
+            if sheet.columns[at][row] != sheet.columns[at][first] and not roles.has_fractions(at)
+        ]
+        problem = f"a second result for {copy['model']!r} on {copy['dataset']!r}."
+        if differing:
+            problem += f" The two differ in {', '.join(differing[:5])}, which is not understood."
+        raise roles.doubt(
+            f"{problem} Remove one of the two, or number them in columns named repeat and fold.",
+            *roles.long_reading(),
+            row=row,
         )
-    names = {text: unguard(text) for text in set(texts)}
-    return [names[text] for text in texts]
 
 
-def _long_rows(sheet: Sheet, roles: list[str], metric: Metric) -> pd.DataFrame:
-    """A row for each cell or fold, with a column for each metric or columns of metric and value."""
-    columns: dict[str, object] = {}
-    for index, role in enumerate(roles):
-        if role in columns:
-            first = sheet.header[roles.index(role)]
-            raise InputError(
-                f"{sheet.where}: the columns {first!r} and {sheet.header[index]!r} both give the "
-                f"{role}. Rename or remove one."
-            )
-        if role in (*CELL, *PLACE):
-            columns[role] = _names(sheet, index, role)
-        elif role in ("metric", "data"):
-            columns[role] = sheet.columns[index]
-        elif role.removesuffix("_sd") in (*METRICS, metric.name, "value", *SIZES):
-            columns[role], deviations = read_scores(sheet, index)
-            if not np.isnan(deviations).all():
-                columns[f"{role}_sd"] = deviations
-    rows = pd.DataFrame(columns)
-    if "value" in rows and "metric" in rows:
-        return _spread_metrics(rows, metric)
-    if rows.columns.isin([*METRICS, metric.name]).any():
-        return rows
-    return rows.rename(columns={"value": metric.name, "value_sd": f"{metric.name}_sd"})
+def _in_range(
+    rows: pd.DataFrame, metric: Metric, roles: Roles, notes: list[str], *, bounded: bool
+) -> pd.DataFrame:
+    """Refuse a cell that is no score, and give a fraction as one if the table has per cent."""
+    sheet, name, values = roles.sheet, metric.name, rows[metric.name]
+    low, high = usual_bounds(rows, metric) if bounded else (-np.inf, np.inf)
+    wrong = np.isinf(values) | (values < low - _SLACK) | (values > high + _SLACK)
+    for row, cell in rows[wrong].head(1).iterrows():
+        row, at = int(cell.get(f"{name}_row", row)), int(cell[f"{name}_at"])
+        text, title = sheet.columns[at][row], roles.name(at)
+        problem = (
+            diagnosis(text)
+            if np.isinf(cell[name])
+            else f"is no {name}, which is from {low:g} to {high:g} here. Correct it or, if the "
+            "table holds another metric, name that with --metric NAME and --better."
+        )
+        raise roles.doubt(
+            f"{text[:40]!r} under {title!r} {problem}",
+            ("the column is to be left out", [("skip", title)]),
+            row=row,
+        )
+    if high == 100 * metric.bounds[1] == 100:
+        notes.append(f"{sheet.name} gives {name} in per cent; it is shown as a fraction.")
+        return rows.assign(**{each: rows[each] / 100 for each in (name, f"{name}_sd")})
+    return rows
 
 
-def _spread_metrics(rows: pd.DataFrame, metric: Metric) -> pd.DataFrame:
-    """Turn rows of metric and value into a column for each metric."""
-    names = rows["metric"].map(lambda title: _role(title, metric))
-    keys = [name for name in (*CELL, *PLACE) if name in rows]
-    # A repeated result stays a row of its own, to be refused with its line.
-    copies = rows.groupby([*keys, names]).cumcount()
-    values = {name: rows["value"].where(names == name) for name in (*METRICS, metric.name)}
-    spread = rows[keys].assign(**values, row=rows.index, copy=copies)
-    return spread.groupby([*keys, "copy"], sort=False, as_index=False).first().set_index("row")
-
-
-def _wide_rows(sheet: Sheet, roles: list[str], metric: Metric, notes: list[str]) -> pd.DataFrame:
-    """A row for each dataset and a column for each model, or the other way round."""
-    across, down = ("dataset", "model") if "model" in roles[:2] else ("model", "dataset")
-    key = roles.index(down) if down in roles else 0
-    places = {role: _names(sheet, roles.index(role), role) for role in PLACE if role in roles}
-    if across == "dataset" and not set(roles).isdisjoint([*METRICS, metric.name, "value"]):
-        raise InputError(f"{sheet.where} names models but no datasets. Add a column 'dataset'.")
-    names = _names(sheet, key, down)
-    if all(map(_DECIMAL.fullmatch, names)):
-        raise sheet.error(0, f"{names[0]} is a score. Put the {down}s' names in the first column.")
-    summaries = [name for name in dict.fromkeys(names) if _SUMMARY.fullmatch(name)]
-    is_summary = np.isin(names, summaries)
-    parts = {}
-    for index, (title, role) in enumerate(zip(sheet.header, roles, strict=True)):
-        if index == key or role in places or (index < key and role in _ROW_NUMBERS):
-            continue
-        if _SUMMARY.fullmatch(title) or _DESCRIPTION.fullmatch(role) or is_prose(sheet, index):
-            summaries.append(title)
-            continue
-        if not title or title in parts or _DECIMAL.fullmatch(title):
-            raise InputError(
-                f"{sheet.where}: column {index + 1} is headed {title!r}. The header must give each "
-                f"{across} a name of its own."
-            )
-        means, deviations = read_scores(sheet.blanked(index, is_summary), index)
-        labels = {down: names, across: unguard(title), **places}
-        part = pd.DataFrame({**labels, metric.name: means, f"{metric.name}_sd": deviations})
-        parts[title] = part[~is_summary]
-    if summaries:
-        notes.append(f"{sheet.name}: passed over, as holding no results: {', '.join(summaries)}.")
-    return pd.concat(parts.values()) if parts else pd.DataFrame()
+def _what_was_read(sheet: Sheet, rows: pd.DataFrame, metrics: list[Metric]) -> str:
+    counts = {axis: rows[axis].nunique() for axis in CELL}
+    for place, within in (("repeat", ["dataset"]), ("fold", ["dataset", "repeat"])):
+        if place in rows:
+            groups = rows.groupby([axis for axis in within if axis in rows])
+            counts[place] = int(groups[place].nunique().max())
+    parts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()]
+    of = metrics[0].name if len(metrics) == 1 else f"{len(metrics)} metrics"
+    return f"{sheet.name} was read as {', '.join(parts[:-1])} and {parts[-1]}, with {of}."
 
 
 def _finished(

@@ -54,6 +54,14 @@ def test_a_table_is_reported_in_the_working_folder(tmp_path):
     assert (result.exit_code, models_in(tmp_path / "paper-report")) == (0, ["a", "b"])
 
 
+def test_columns_reads_any_long_table_and_says_what_was_read(tmp_path):
+    rows = [f"{task},{name},{score}" for task in "xy" for name, score in (("a", 70), ("b", 80))]
+    (tmp_path / "runs.csv").write_text("\n".join(["corpus,system,y", *rows]))
+    result = invoke("stats", "runs.csv", "--columns", "dataset=corpus,model=system,score=y")
+    assert "runs.csv was read as 2 datasets and 2 models" in result.stdout
+    assert models_in(tmp_path / "runs-report") == ["a", "b"]
+
+
 def test_the_input_is_never_overwritten(tmp_path):
     (tmp_path / "tables").mkdir()
     (tmp_path / "tables/accuracy.csv").write_text(TABLE)

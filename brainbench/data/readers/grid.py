@@ -157,7 +157,8 @@ def _title_rows(head: list[Row]) -> int:
     usual = statistics.median_high(len(row.filled()) for row in head)
     for at, row in enumerate(head):
         unnamed_index = len(row.cells) == usual == 2 and not row.cells[0]
-        ragged = at + 1 < len(head) and len(row.cells) < usual and _is_all_words(head[at + 1])
+        is_short = not any(map(str.strip, row.cells[usual - 1 :]))
+        ragged = is_short and at + 1 < len(head) and _is_all_words(head[at + 1])
         if unnamed_index or (len(row.filled()) * 2 > usual and not (ragged and _is_label(row))):
             # Thin rows above more data are data themselves.
             thin = any(cells.is_like_number(each.filled()[0]) for each in head[:at])
