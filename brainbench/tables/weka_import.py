@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from brainbench.data.readers.cells import unquoted
 from brainbench.tables.sheet import Sheet
 from brainbench.tables.weka_export import WEKA_COLUMNS
 
@@ -24,18 +25,13 @@ def is_experimenter(sheet: Sheet) -> bool:
 def as_long_table(sheet: Sheet) -> Sheet:
     """A model is named after its class, as in J48, and the options that tell it from its kin."""
     columns = dict(zip(sheet.header, sheet.columns, strict=True))
-    options = _unquoted(columns.get("Key_Scheme_options", [""] * len(sheet.lines)))
-    columns["Key_Dataset"] = _unquoted(columns["Key_Dataset"])
+    options = map(unquoted, columns.get("Key_Scheme_options", [""] * len(sheet.lines)))
+    columns["Key_Dataset"] = list(map(unquoted, columns["Key_Dataset"]))
     schemes = list(zip(columns["Key_Scheme"], options, strict=True))
     names = _model_names(list(dict.fromkeys(schemes)))
     columns["Key_Scheme"] = [names[scheme] for scheme in schemes]
     header = [_OUR_NAMES.get(title, title) for title in columns]
     return replace(sheet, header=header, columns=list(columns.values()))
-
-
-def _unquoted(texts: list[str]) -> list[str]:
-    """A spreadsheet that saves Weka's file again leaves its apostrophes in the cells."""
-    return [text[1:-1] if text.startswith("'") and text.endswith("'") else text for text in texts]
 
 
 def _model_names(schemes: list[tuple[str, str]]) -> dict[tuple[str, str], str]:

@@ -18,8 +18,12 @@ from brainbench.errors import InputError
 _BLANKS = ("", "?", "#N/A")
 _TRUSTED_BLANKS = ("", "?", "NA")
 # Among numbers these mean "missing". Among words they may be categories, as None or NA can be.
-_NO_NUMBER = {"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "\\n"}
-_NO_NUMBER |= {"-", "--", "–", "—", ".", "missing", "nat"}
+_MARKERS = {"na", "n/a", "<na>", "nan", "null", "\\n"}  # as programs write them
+_NO_NUMBER = _MARKERS | {"", "?", "n.a.", "#n/a", "none", "missing", "nat", "."}
+_NO_NUMBER |= {"-", "--", "–", "—"}
+_FEWEST_CODES = 4  # different words among numbers; fewer are taken for slips
+_SURELY_CODES = 20  # however rare they are
+_MEASUREMENT = re.compile(r"[<>≤≥~=]*\s*[-+.,]?\d|#|[-+]?inf", re.IGNORECASE)
 _PLAIN = re.compile(r"[-+0-9.eE ]*")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _UNIT = re.compile(r"\s*[$€£¥%]\s*")
@@ -48,6 +52,7 @@ class Style:
     place: Callable[[int], str]  # of a row, as "line 7"
     decimal: str | None
     trusted: bool
+    markers: frozenset[str] = frozenset()  # of missing values, among words too
 
 
 class Encoded(NamedTuple):
@@ -76,23 +81,41 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def encode(name: str, cells: list[str], style: Style, *, categories: bool) -> Encoded:
     numbers = plain_numbers(cells, style.decimal)
+    if numbers is None or categories:
+        cells = _tidied(cells, style)
     if numbers is None:
-        cells = _tidied(cells)
         numbers = _numbers(name, cells, style, strict=not (categories or style.trusted))
     if numbers is None:
         encoded = _categories(name, cells, style)
         return encoded._replace(doubt=None) if categories else encoded
-    if categories:
+    if not categories:
+        return Encoded(Attribute(name), numbers)
+    if style.trusted:  # a recipe's dataset does not depend on how its file spells a number
         return Encoded(*as_categories(name, numbers))
-    return Encoded(Attribute(name), numbers)
+    # Codes are kept as written, since 1.1 is not 1.10, and are in the order of their numbers.
+    known = {
+        cell: number for cell, number in zip(cells, numbers, strict=True) if not math.isnan(number)
+    }
+    return _coded(name, cells, sorted(known, key=known.__getitem__))
 
 
-def _tidied(cells: list[str]) -> list[str]:
-    """Without padding, and without differences that no one can see."""
+def markers_among_numbers(column: Encoded, cells: list[str]) -> set[str]:
+    missing = () if column.attribute.values else np.flatnonzero(np.isnan(column.values))
+    return {cell for cell in {cells[at].strip() for at in missing} if cell.lower() in _MARKERS}
+
+
+def _tidied(cells: list[str], style: Style) -> list[str]:
+    """Without padding and apostrophes as quotes, and without differences that no one can see."""
     if not all(map(str.isascii, cells)):
         cells = [_INVISIBLE.sub("", unicodedata.normalize("NFC", cell)) for cell in cells]
         cells = [cell.replace("\xa0", " ") for cell in cells]
-    return list(map(str.strip, cells))
+    cells = list(map(str.strip, cells))
+    return cells if style.trusted or "'" not in "".join(cells) else list(map(unquoted, cells))
+
+
+def unquoted(cell: str) -> str:
+    """A spreadsheet that saves such a file again leaves its apostrophes in the cells."""
+    return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell
 
 
 def plain_numbers(cells: list[str], decimal: str | None) -> np.ndarray | None:
@@ -168,6 +191,11 @@ def _is_meant_as_numbers(filled: list[str], counts: Counter[str]) -> bool:
     numeric = [cell for cell in filled if is_like_number(cell)]
     share = sum(counts[cell] for cell in numeric) / sum(counts[cell] for cell in filled)
     has_fractions = any("." in cell or "," in cell for cell in numeric)
+    words = set(filled).difference(numeric)
+    # Among measurements, "<0.5" and "3..4" are no codes.
+    codes = sum(not (has_fractions and _MEASUREMENT.match(word)) for word in words)
+    if codes >= (_FEWEST_CODES if share < 0.9 else _SURELY_CODES):
+        return False
     return share >= 0.9 or (share >= 0.5 and (len(numeric) > 12 or has_fractions))
 
 
@@ -182,12 +210,16 @@ def _diagnosis(cell: str, style: Style) -> str:
 
 
 def _categories(name: str, cells: list[str], style: Style) -> Encoded:
-    blanks = _TRUSTED_BLANKS if style.trusted else _BLANKS
+    blanks = _TRUSTED_BLANKS if style.trusted else (*_BLANKS, *style.markers)
     labels = [cell for cell in dict.fromkeys(cells) if cell not in blanks]
-    codes = dict.fromkeys(blanks, math.nan) | {label: code for code, label in enumerate(labels)}
-    values = np.fromiter(map(codes.__getitem__, cells), float, len(cells))
     doubt = None if style.trusted else _spelling_doubt(name, labels, cells, style)
-    return Encoded(nominal(name, labels), values, doubt)
+    return _coded(name, cells, labels)._replace(doubt=doubt)
+
+
+def _coded(name: str, cells: list[str], labels: list[str]) -> Encoded:
+    """A cell that is no label is missing."""
+    codes = dict.fromkeys(cells, math.nan) | {label: code for code, label in enumerate(labels)}
+    return Encoded(nominal(name, labels), np.fromiter(map(codes.get, cells), float, len(cells)))
 
 
 def _spelling_doubt(name: str, labels: list[str], cells: list[str], style: Style) -> str | None:

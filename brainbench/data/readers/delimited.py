@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from brainbench.data.readers.cells import is_like_number, is_no_number
 from brainbench.data.readers.container import Content
 from brainbench.data.readers.grid import Row, table_from
 from brainbench.data.readers.table import ReadOptions, Table
@@ -36,7 +37,43 @@ def split_rows(
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"{where}: `separator` must be one character, `tab` or `space`.")
     _blank_comments(head, separator, options)
-    return _rows(itertools.chain(head, lines), separator, where, **quoting)
+    text: Iterable[str] = itertools.chain(head, lines)
+    if not options.trusted and not quoting:
+        sample = "".join(head).lstrip("\n")
+        quoting = _apostrophes(sample, separator)
+        text = _without_bare_markers(text, sample, separator, quoting.get("quotechar", '"'))
+    return _rows(text, separator, where, **quoting)
+
+
+def _apostrophes(sample: str, separator: str) -> dict[str, str]:
+    """How to read a file that quotes with apostrophes, if each that starts a field is closed."""
+    if "'" not in sample:
+        return {}
+    edge = f"[{re.escape(separator)}\n]"
+    rest, count = re.subn(rf"({edge} *)'([^'\\\n]|\\.|'')*+' *(?={edge})", r"\1", f"\n{sample}\n")
+    if not count or re.search(rf"{edge} *['\"]", rest):
+        return {}
+    return {"quotechar": "'"} | ({"escapechar": "\\"} if "\\'" in sample else {})
+
+
+def _without_bare_markers(
+    lines: Iterable[str], sample: str, separator: str, quote: str
+) -> Iterable[str]:
+    """Where all words are quoted, as by R, a bare NA is missing and a quoted one is a word."""
+    body, quoted = sample.partition("\n")[2], f"{quote}[^{quote}]*{quote}"
+    if quote not in body:
+        return lines
+    bare = {*map(str.strip, re.sub(quoted, "", body).replace("\n", separator).split(separator))}
+    if not all(
+        is_no_number(x) or is_like_number(x) or x.upper() in ("TRUE", "FALSE") for x in bare
+    ):
+        return lines
+    inside = f"[^{re.escape(separator)} \n]"
+    marker = re.compile(rf"({quoted})|(?<!{inside})(?:NA|NaN|nan|NULL)(?!{inside})")
+    return (
+        marker.sub(lambda found: found[1] or "?", line) if "N" in line or "nan" in line else line
+        for line in lines
+    )
 
 
 def _blank_comments(head: list[str], separator: str, options: ReadOptions) -> None:

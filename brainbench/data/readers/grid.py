@@ -4,11 +4,12 @@ import itertools
 import re
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.data.readers import cells
+from brainbench.data.readers import cells, orange
 from brainbench.data.readers.table import ReadOptions, Table, positions, refuse_too_many, shown
 from brainbench.errors import InputError
 
@@ -116,6 +117,21 @@ class Grid:
 
 
 def table_from(rows: Iterable[Row], where: str, options: ReadOptions, unit: str) -> Table:
+    rows = itertools.dropwhile(lambda row: not row.filled(), rows)
+    head = list(itertools.islice(rows, 3))
+    is_plain = not head or options.trusted or options.header is False
+    declared, count = ([], 0) if is_plain else orange.read_header([row.cells for row in head])
+    if not declared:
+        return _table(itertools.chain(head, rows), where, options, unit)
+    options, left_out, targets = orange.applied(declared, options, where)
+    header = Row(head[0].line, [column.name for column in declared])
+    table = _table(itertools.chain([header], head[count:], rows), where, options, unit)
+    advice = "is left out, as the header says. List it under `keep` to use it."
+    notes = (*(f"{shown(name)} {advice}" for name in left_out), *table.notes)
+    return replace(table, notes=notes, left_out=left_out, targets=targets)
+
+
+def _table(rows: Iterable[Row], where: str, options: ReadOptions, unit: str) -> Table:
     grid = Grid(rows, where, options, unit)
     header, notes = grid.header, grid.notes
     names = _names(header, grid.width, grid.place, trusted=options.trusted)
@@ -124,7 +140,8 @@ def table_from(rows: Iterable[Row], where: str, options: ReadOptions, unit: str)
     decimal = options.decimal or ("." if options.trusted else cells.decimal_mark(sample))
     style = cells.Style(where, lambda at: f"{unit} {grid.lines[at]}", decimal, options.trusted)
     categories = positions(options.nominal, names, where, "nominal")
-    columns: list[cells.Encoded] = []
+    columns: dict[int, cells.Encoded] = {}
+    markers: set[str] = set()
     for at, name in enumerate(names):
         if at in dropped:
             continue
@@ -135,8 +152,16 @@ def table_from(rows: Iterable[Row], where: str, options: ReadOptions, unit: str)
             if header and not columns and _is_index(texts):
                 notes.append(f"Column {at + 1} has no name and numbers the rows: it is left out.")
                 continue
-        columns.append(cells.encode(name, texts, style, categories=at in categories))
-    return assembled(columns, len(grid.lines), names, notes)
+        columns[at] = cells.encode(name, texts, style, categories=at in categories)
+        markers |= cells.markers_among_numbers(columns[at], texts)
+    # What a file writes for a missing number, it writes for a missing word too.
+    style = replace(style, markers=frozenset(markers))
+    for at, column in columns.items():
+        if not options.trusted and not markers.isdisjoint(column.attribute.values or ()):
+            columns[at] = cells.encode(
+                names[at], grid.column(at), style, categories=at in categories
+            )
+    return assembled([*columns.values()], len(grid.lines), names, notes)
 
 
 def assembled(
