@@ -52,8 +52,10 @@ def words(name: str) -> list[str]:
 
 def scrambled(count: int) -> np.ndarray:
     """0 to count - 1 in a fixed order that has nothing to do with the file's."""
-    keys = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    return np.argsort((keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9))
+    places, half = np.arange(count, dtype=np.uint64), np.uint64(32)
+    keys = places * np.uint64(0x9E3779B97F4A7C15)  # the multipliers of SplitMix64
+    keys = (keys ^ (keys >> half)) * np.uint64(0xBF58476D1CE4E5B9)
+    return np.sort(keys >> half << half | places).astype(np.uint32).astype(np.intp)
 
 
 def _stable_order(values: np.ndarray) -> np.ndarray:
@@ -89,7 +91,7 @@ class Column:
     @cached_property
     def counts(self) -> np.ndarray:
         """The number of rows of each distinct value."""
-        return np.diff(self.starts, append=len(self.rows))
+        return np.concatenate([self.starts[1:], [len(self.rows)]]) - self.starts
 
     @cached_property
     def crosstab(self) -> np.ndarray:

@@ -9,7 +9,8 @@ from brainbench.data.leaks import names
 from brainbench.data.leaks.column import Column, Leak, words
 from brainbench.data.readers.table import shown
 
-_MOST_VALUES = 1000
+# How many more values than classes a copy may have, if it is text and if it is numbers.
+_MOST_CATEGORIES, _MOST_GRADES = 1000, 6
 _SLIPS = 0.01  # the share of a blind guess's errors that a copy may have
 # In a small table a real trait may follow the class without exception, as milk does mammals.
 _ROWS_FOR_PROOF = 200
@@ -17,7 +18,8 @@ _ANSWERS = {"yes", "true", "false", "low", "medium", "high"}  # which unrelated 
 
 
 def copy_of_target(column: Column) -> Leak | None:
-    if column.coverage < 0.5 or not 2 <= len(column.distinct) <= _MOST_VALUES:
+    most = _MOST_CATEGORIES if column.labels else _MOST_GRADES
+    if column.coverage < 0.5 or not 2 <= len(column.distinct) <= column.dataset.n_classes + most:
         return None
     table = column.crosstab
     tells_class, follows_class = _determines(table), _determines(table.T)
@@ -77,7 +79,7 @@ def _is_proven(table: np.ndarray, dataset: Dataset) -> bool:
 def _has_subclasses(column: Column) -> bool:
     """Not so for a number with a threshold, which is a measurement, nor for a subject's id."""
     if not column.labels:
-        return column.is_whole and len(column.distinct) < 10 and _is_named_alike(column)
+        return column.is_whole and _is_named_alike(column)
     group = column.dataset.group
     cases = len(np.unique(group.values)) if group else len(column.rows)
     return len(column.distinct) * 5 <= cases
