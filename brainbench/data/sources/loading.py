@@ -21,7 +21,7 @@ _LAST = -1
 
 
 @dataclass(frozen=True)
-class Wish:
+class ResolvedRequest:
     """A config's entry, narrowed to one dataset."""
 
     request: DatasetRequest
@@ -31,46 +31,50 @@ class Wish:
     entry: Entry | None = None
 
 
-def from_file(wish: Wish, path: Path) -> Dataset:
-    table = read_table(path, replace(ReadOptions.of(wish.request), keep_strings=bool(wish.entry)))
-    target = wish.request.target or (_LAST if wish.entry else None)
-    return _finish(wish, _chosen(wish, table, target))
+def from_file(resolved: ResolvedRequest, path: Path) -> Dataset:
+    table = read_table(
+        path, replace(ReadOptions.of(resolved.request), keep_strings=bool(resolved.entry))
+    )
+    target = resolved.request.target or (_LAST if resolved.entry else None)
+    return _finish(resolved, _chosen(resolved, table, target))
 
 
-def from_openml(wish: Wish, dataset_id: int, hosts: Network) -> Dataset:
+def from_openml(resolved: ResolvedRequest, dataset_id: int, hosts: Network) -> Dataset:
     description = openml.fetch_dataset(dataset_id, hosts)
-    request = replace(wish.request, name=wish.request.name or description.name)
-    wish = replace(wish, request=request)
+    request = replace(resolved.request, name=resolved.request.name or description.name)
+    resolved = replace(resolved, request=request)
     target = request.target or description.target
     wanted = ReadOptions.of(request)
     options = ReadOptions(drop=wanted.drop, nominal=wanted.nominal, keep=wanted.keep)
     # Where the config chooses columns, a misfit is most likely the config's.
     chooses = request.target or request.drop or request.nominal or wanted.keep
     with nullcontext() if chooses else _blaming(description.arff):
-        dataset = _chosen(wish, _openml_table(description, target, options), target)
-    return _finish(wish, dataset)
+        dataset = _chosen(resolved, _openml_table(description, target, options), target)
+    return _finish(resolved, dataset)
 
 
-def from_openml_copy(wish: Wish, copy: OpenMLCopy, hosts: Network) -> Dataset:
+def from_openml_copy(resolved: ResolvedRequest, copy: OpenMLCopy, hosts: Network) -> Dataset:
     try:
         description = openml.fetch_dataset(copy.id, hosts)
         target = description.target if copy.recipe.target is None else copy.recipe.target
         with _blaming(description.arff):
             table = _openml_table(description, target, ReadOptions(trusted=True))
-            dataset = _prepared(wish, table, replace(copy.recipe, target=target))
+            dataset = _prepared(resolved, table, replace(copy.recipe, target=target))
     except FetchError as error:
-        if wish.entry and wish.entry.pinned and hosts.allowed:
+        if resolved.entry and resolved.entry.pinned and hosts.allowed:
             raise FetchError(f"{error} `--source pinned` does without OpenML.") from None
         raise
-    return _finish(wish, _adjusted(wish, dataset))
+    return _finish(resolved, _adjusted(resolved, dataset))
 
 
-def from_pinned(wish: Wish, recipe: Recipe, download: Download, hosts: Network) -> Dataset:
+def from_pinned(
+    resolved: ResolvedRequest, recipe: Recipe, download: Download, hosts: Network
+) -> Dataset:
     path = download.get(hosts)
     with _blaming(download):
         options = replace(ReadOptions(format="arff", trusted=True), **recipe.reading)
-        dataset = _prepared(wish, read_table(path, options), recipe)
-    return _finish(wish, _adjusted(wish, dataset))
+        dataset = _prepared(resolved, read_table(path, options), recipe)
+    return _finish(resolved, _adjusted(resolved, dataset))
 
 
 @contextmanager
@@ -92,22 +96,22 @@ def _openml_table(
     return replace(table, where=f"openml:{description.id}")
 
 
-def _chosen(wish: Wish, table: Table, target: str | int | None) -> Dataset:
+def _chosen(resolved: ResolvedRequest, table: Table, target: str | int | None) -> Dataset:
     """The dataset with the columns that the config's entry chooses."""
-    request = wish.request
+    request = resolved.request
     assert request.name
     return to_dataset(
-        table, name=request.name, target=target, source=wish.source, roles=request.role_columns
+        table, name=request.name, target=target, source=resolved.source, roles=request.role_columns
     )
 
 
-def _prepared(wish: Wish, table: Table, recipe: Recipe) -> Dataset:
+def _prepared(resolved: ResolvedRequest, table: Table, recipe: Recipe) -> Dataset:
     """The paper's dataset, from a download."""
     if recipe.letters is not None:
         table = columns.spelled_out(table, recipe.letters)
-    assert wish.request.name
+    assert resolved.request.name
     target = _LAST if recipe.target is None else recipe.target
-    dataset = to_dataset(table, name=wish.request.name, target=target, source=wish.source)
+    dataset = to_dataset(table, name=resolved.request.name, target=target, source=resolved.source)
     if recipe.sample and recipe.sample < len(dataset.y):
         dataset = rows.stratified_sample(dataset, recipe.sample)
     found = Shape(len(dataset.y), len(dataset.attributes) + 1, dataset.n_classes)
@@ -117,21 +121,21 @@ def _prepared(wish: Wish, table: Table, recipe: Recipe) -> Dataset:
     return dataset
 
 
-def _adjusted(wish: Wish, dataset: Dataset) -> Dataset:
+def _adjusted(resolved: ResolvedRequest, dataset: Dataset) -> Dataset:
     """A catalog's dataset with the config's own choice of columns."""
-    request = wish.request
+    request = resolved.request
     if not (request.target or request.drop or request.role_columns):
         return dataset
     table = columns.table_of(dataset)
     table = table.without(positions(request.drop, table.file_columns, dataset.name, "drop"))
-    chosen = _chosen(wish, table, request.target or dataset.target.name)
+    chosen = _chosen(resolved, table, request.target or dataset.target.name)
     return replace(chosen, file_rows=dataset.file_rows)
 
 
-def _finish(wish: Wish, dataset: Dataset) -> Dataset:
-    if wish.test_file:
-        dataset = with_test_file(dataset, wish.test_file, wish.request)
-    if entry := wish.entry:
+def _finish(resolved: ResolvedRequest, dataset: Dataset) -> Dataset:
+    if resolved.test_file:
+        dataset = with_test_file(dataset, resolved.test_file, resolved.request)
+    if entry := resolved.entry:
         dataset = replace(dataset, notes=entry.notes + dataset.notes, same_as=entry.same_as)
-    dataset = roles.assigned(rows.split(dataset, wish.request), wish.request)
-    return leaks.checked(dataset, wish.request, keep_all=wish.keep_all)
+    dataset = roles.assigned(rows.split(dataset, resolved.request), resolved.request)
+    return leaks.checked(dataset, resolved.request, keep_all=resolved.keep_all)

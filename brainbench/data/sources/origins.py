@@ -79,8 +79,8 @@ class Resolver:
         known = openml.cached_description(dataset_id)
         if not known:
             self._hosts.expect(openml.server())
-        wish = loading.Wish(request, source, self._test_file(request), True)
-        load = partial(loading.from_openml, wish, dataset_id, self._hosts)
+        resolved = loading.ResolvedRequest(request, source, self._test_file(request), True)
+        load = partial(loading.from_openml, resolved, dataset_id, self._hosts)
         return Origin(request.name or (known.name if known else source), source, load, True)
 
     def _catalog(self, request: DatasetRequest, entry: Entry) -> Origin:
@@ -93,15 +93,17 @@ class Resolver:
             download = entry.pinned.download(entry.name)
             if not download.path.exists():
                 self._hosts.expect(download.url)
-            wish = loading.Wish(request, entry.pinned.url, test, True, entry)
-            load = partial(loading.from_pinned, wish, entry.pinned.recipe, download, self._hosts)
-            return Origin(name, wish.source, load, True, entry, entry.pinned.recipe.shape)
+            resolved = loading.ResolvedRequest(request, entry.pinned.url, test, True, entry)
+            load = partial(
+                loading.from_pinned, resolved, entry.pinned.recipe, download, self._hosts
+            )
+            return Origin(name, resolved.source, load, True, entry, entry.pinned.recipe.shape)
         assert entry.openml  # every entry has one of the two
         if not openml.cached_description(entry.openml.id):
             self._hosts.expect(openml.server())
-        wish = loading.Wish(request, f"openml:{entry.openml.id}", test, True, entry)
-        load = partial(loading.from_openml_copy, wish, entry.openml, self._hosts)
-        return Origin(name, wish.source, load, True, entry, entry.openml.recipe.shape)
+        resolved = loading.ResolvedRequest(request, f"openml:{entry.openml.id}", test, True, entry)
+        load = partial(loading.from_openml_copy, resolved, entry.openml, self._hosts)
+        return Origin(name, resolved.source, load, True, entry, entry.openml.recipe.shape)
 
     def _local_copy(self, request: DatasetRequest, entry: Entry | None) -> Origin | None:
         """What --data-dir has in place of a download."""
@@ -137,8 +139,10 @@ def _file(
     if test and test.samefile(file):
         raise InputError(f"{file}: `test` is the training file itself. Name another file.")
     name = request.name or dataset_name(file)
-    wish = loading.Wish(replace(request, name=name), str(file), test, keep_all, entry)
-    return Origin(name, wish.source, partial(loading.from_file, wish, file), entry=entry)
+    resolved = loading.ResolvedRequest(
+        replace(request, name=name), str(file), test, keep_all, entry
+    )
+    return Origin(name, resolved.source, partial(loading.from_file, resolved, file), entry=entry)
 
 
 def _scheme(request: DatasetRequest) -> str | None:
