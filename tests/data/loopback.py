@@ -2,13 +2,12 @@
 
 import hashlib
 import threading
+import time
 from collections import defaultdict, deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from xml.sax.saxutils import escape
 
 import pytest
-
-from brainbench.data.sources import network
 
 API = "/api/v1/xml"
 
@@ -132,6 +131,6 @@ def server(monkeypatch):
     running = Loopback()
     monkeypatch.setenv("BRAINBENCH_OPENML_SERVER", running.url + API)
     monkeypatch.setenv("BRAINBENCH_PINNED_MIRROR", running.url)
-    monkeypatch.setattr(network, "RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
     yield running
     running.stop()

@@ -1,6 +1,8 @@
 """The ARFF reader against liac-arff as the writer, its two ways against each other, and limits."""
 
 import gzip
+import subprocess
+import sys
 
 import arff as liac
 import numpy as np
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 
 from brainbench.data.readers import ReadOptions, arff, container, read_table
 from brainbench.errors import InputError
+from brainbench.files import shipped_folder
 
 HEADER = "@relation r\n@attribute x numeric\n@attribute class {a,b,'c d'}\n@data\n"
 # liac-arff writes a lone ? and braces without the quotes that they need.
@@ -92,6 +95,16 @@ def test_a_wide_file_is_not_parsed_a_row_at_a_time(path, monkeypatch):
     table = read(path, f"@relation r\n{header}@data\n{rows}", fast=True)
     assert table.values[:, 58].tolist() == list(range(100))
     assert len(batches) == 1
+
+
+def test_a_local_file_is_read_without_the_slow_libraries():
+    script = (
+        "import sys, brainbench; brainbench.load_dataset('datasets/credit-g.arff'); "
+        "print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", script], cwd=shipped_folder()).split()
+    slow = b"filelock numba openml pandas pooch pyarrow requests scipy sklearn urllib3".split()
+    assert b"numpy" in modules and set(slow).isdisjoint(modules)
 
 
 def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch):

@@ -99,8 +99,8 @@ def test_a_truncated_cached_file_is_fetched_again(server, has_checksum):
 @pytest.mark.parametrize(
     ("path", "fault", "words"),
     [
-        (DESCRIPTION, "503", "error page"),
-        (DESCRIPTION, "tidy 503", "error page"),
+        (DESCRIPTION, "503", "status 503"),
+        (DESCRIPTION, "tidy 503", "status 503"),
         (DESCRIPTION, "login page", "error page"),
         (DESCRIPTION, "busy", "Database connection error"),
         (DESCRIPTION, "private", "is private"),
@@ -121,13 +121,19 @@ def test_a_fault_costs_one_dataset_for_one_run(server, monkeypatch, path, fault,
         patch.setattr(network, "STALL_SECONDS", 0.3 if "stall" in fault else 20)
         wine, shop = load("openml:187", "openml:7")
     assert words in wine.reason and len(shop.y) == 4
+    tried_again = fault in ("503", "tidy 503", "busy", "cut", "altered")
+    assert server.asked.count(path) == (3 if tried_again else 1)
     server.faults.clear()
     assert len(load("openml:187")[0].y) == 178
 
 
-@pytest.mark.parametrize("path", [DESCRIPTION, DATA])
-def test_a_passing_fault_is_outlasted(server, path):
-    server.fail(path, "503", times=2)
+@pytest.mark.parametrize(
+    ("path", "fault"),
+    [(DESCRIPTION, each) for each in ("503", "cut", "busy")]
+    + [(DATA, each) for each in ("503", "cut", "altered")],
+)
+def test_a_passing_fault_is_outlasted(server, path, fault):
+    server.fail(path, fault, times=2)
     assert len(load("openml:187")[0].y) == 178
 
 

@@ -5,14 +5,15 @@ import json
 import logging
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock
+from typing import TYPE_CHECKING, Any
 
 from brainbench.data.readers import container
 from brainbench.data.sources import network
-from brainbench.data.sources.network import FetchError, Network, PassingError
+from brainbench.data.sources.network import FetchError, Network
 from brainbench.files import replacing
+
+if TYPE_CHECKING:
+    from requests import Response
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,16 @@ class Download:
         pooch.get_logger().setLevel(logging.WARNING)
         if self.checksum is None:
             self.path.unlink(missing_ok=True)  # pooch would keep whatever is there
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        name = self.path.name
+        fetcher = pooch.Pooch(
+            self.path.parent, "", {name: self.checksum}, {name: self.url}, network.TRIES - 1
+        )
         try:
-            pooch.retrieve(
-                self.url, self.checksum, self.path.name, self.path.parent, downloader=_download
-            )
+            fetcher.fetch(name, downloader=_download)
         except requests.RequestException:
             raise  # some of these are ValueErrors too
         except ValueError:
-            raise PassingError("The download has the wrong checksum and was discarded.") from None
+            raise FetchError("The download has the wrong checksum and was discarded.") from None
         if self.checksum is None:
             write_record(self._receipt, _checksum(self.path, "sha256"))
 
@@ -66,14 +68,26 @@ def _download(url: str, draft: str, _: object) -> None:
     """A downloader for pooch, whose own would let an endless reply fill the disk."""
     import requests
 
+    from brainbench.data.sources.adapter import Adapter
+
+    with requests.Session() as session:
+        for scheme in "http://", "https://":
+            session.mount(scheme, Adapter())
+        try:
+            with session.get(url, stream=True) as response:
+                _save(response, Path(draft))
+        except requests.RequestException as error:
+            network.refuse_stall(url, error)  # or pooch would wait as long again
+            raise
+
+
+def _save(response: "Response", draft: Path) -> None:
+    if not response.ok:
+        raise network.refusal(response.url, response.status_code)
     too_large = FetchError(f"The download is past the limit of {container.MAX_BYTES >> 30} GB.")
-    with (
-        requests.get(url, stream=True, timeout=network.STALL_SECONDS) as response,
-        Path(draft).open("wb") as file,
-    ):
-        response.raise_for_status()
-        if (response.raw.length_remaining or 0) > container.MAX_BYTES:
-            raise too_large
+    if (response.raw.length_remaining or 0) > container.MAX_BYTES:
+        raise too_large
+    with draft.open("wb") as file:
         for piece in response.iter_content(1 << 16):
             if file.tell() + len(piece) > container.MAX_BYTES:
                 raise too_large
@@ -89,6 +103,8 @@ def read_record(path: Path) -> Any:
 
 
 def write_record(path: Path, content: Any) -> None:
+    from filelock import FileLock
+
     path.parent.mkdir(parents=True, exist_ok=True)
     # Runs that share a cache would otherwise share the draft.
     with FileLock(path.parent / ".lock"), replacing(path) as draft:

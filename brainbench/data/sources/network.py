@@ -12,7 +12,7 @@ from brainbench.errors import InputError
 
 FIRST_ANSWER_SECONDS = 5.0  # a host that stays silent this long counts as out of reach
 STALL_SECONDS = 20.0  # the longest silence in a download; OpenML can be slow to start one
-RETRY_PAUSES = (0.5, 1.5)
+TRIES = 3
 PATIENCE_SECONDS = 45.0  # of unbroken failures, after which a host is left alone
 
 OFFLINE_ADVICE = (
@@ -25,10 +25,6 @@ Answer = TypeVar("Answer")
 
 class FetchError(Exception):
     """A download is not to be had now. The message says why."""
-
-
-class PassingError(FetchError):
-    """A fault that a second try may not meet."""
 
 
 class Network:
@@ -73,12 +69,26 @@ def status_of(url: str) -> int | None:
         return None
 
 
+def refusal(url: str, status: int) -> FetchError:
+    return FetchError(f"{_host_name(url)} answered with HTTP status {status}.")
+
+
+def refuse_stall(url: str, error: Exception) -> None:
+    """Give up if the error is a timeout. Inside a body, one arrives as a ConnectionError."""
+    if "timed out" in str(error):
+        raise FetchError(f"{_host_name(url)} stalled for {STALL_SECONDS:g} seconds.") from None
+
+
+def _host_name(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2]  # without a password
+
+
 class _Host:
     def __init__(self, url: str) -> None:
         import requests  # noqa: F401 (now, so that a slow import is not taken for a silent host)
 
         address = urlsplit(url)
-        self._name = address.netloc.rpartition("@")[2]  # without a password
+        self._url = url
         self._answers = False
         self._seconds_lost = 0.0
         self._deadline = time.monotonic() + FIRST_ANSWER_SECONDS
@@ -92,42 +102,24 @@ class _Host:
         self._answers = status_of(url) is not None
 
     def ask(self, request: Callable[[], Answer]) -> Answer:
+        import requests
+
+        name = _host_name(self._url)
         self._greeting.join(max(0.0, self._deadline - time.monotonic()))
         if not self._answers:
             raise FetchError(
-                f"{self._name} cannot be reached: there is no network, or it is down. "
-                f"{OFFLINE_ADVICE}"
+                f"{name} cannot be reached: there is no network, or it is down. {OFFLINE_ADVICE}"
             )
         if self._seconds_lost >= PATIENCE_SECONDS:
-            raise FetchError(f"{self._name} kept failing, so it was not asked. Try again later.")
+            raise FetchError(f"{name} kept failing, so it was not asked. Try again later.")
         start = time.monotonic()
         try:
-            answer = self._with_retries(request)
-        except FetchError:
+            answer = request()
+        except (FetchError, requests.RequestException) as error:
             self._seconds_lost += time.monotonic() - start
-            raise
+            if isinstance(error, FetchError):
+                raise
+            refuse_stall(self._url, error)
+            raise FetchError(f"The connection to {name} broke off.") from None
         self._seconds_lost = 0.0
         return answer
-
-    def _with_retries(self, request: Callable[[], Answer]) -> Answer:
-        for pause in RETRY_PAUSES:
-            try:
-                return self._once(request)
-            except PassingError:
-                time.sleep(pause)
-        return self._once(request)
-
-    def _once(self, request: Callable[[], Answer]) -> Answer:
-        import requests
-
-        try:
-            return request()
-        except requests.HTTPError as error:
-            status = error.response.status_code
-            kind = PassingError if status >= 500 or status == 429 else FetchError
-            raise kind(f"{self._name} answered with HTTP status {status}.") from None
-        except requests.RequestException as error:
-            # A stall inside the body arrives as a ConnectionError around the timeout.
-            if isinstance(error, requests.Timeout) or "timed out" in str(error):
-                raise FetchError(f"{self._name} stalled for {STALL_SECONDS:g} seconds.") from None
-            raise PassingError(f"The connection to {self._name} broke off.") from None

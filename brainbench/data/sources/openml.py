@@ -9,17 +9,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from functools import partialmethod
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from brainbench.data.sources import network
 from brainbench.data.sources.cache import Download, read_record, write_record
-from brainbench.data.sources.network import Answer, FetchError, Network, PassingError
+from brainbench.data.sources.network import Answer, FetchError, Network
 from brainbench.files import cache_folder
-
-_DATABASE_BUSY = 107  # OpenML's error code
 
 
 @dataclass(frozen=True)
@@ -109,14 +106,13 @@ def _ask(hosts: Network, question: Callable[[Any], Answer]) -> Answer:
             try:
                 return question(client)
             except client.exceptions.OpenMLServerException as error:
-                kind = PassingError if error.code == _DATABASE_BUSY else FetchError
-                raise kind(f"OpenML answered: {_sentence(error.message)}") from None
+                raise FetchError(f"OpenML answered: {_sentence(error.message)}") from None
             except client.exceptions.OpenMLPrivateDatasetError:
                 raise FetchError("OpenML answered that this dataset is private.") from None
-            except OSError:
+            except (FetchError, OSError):
                 raise  # the network's or the disk's
             except Exception:  # on an error page the client fails with whatever it trips over
-                raise PassingError(
+                raise FetchError(
                     "OpenML answered with an error page, or with something else that its client "
                     "cannot read. Try again later."
                 ) from None
@@ -131,23 +127,32 @@ def _sentence(message: str) -> str:
 @contextmanager
 def _client() -> Iterator[Any]:
     """The client with our settings. A notebook's own come back afterwards."""
-    from unittest.mock import patch
-
     import openml
     import requests
 
-    # The client has no setting for a timeout, and it logs to the root logger.
-    timed_request = partialmethod(requests.Session.request, timeout=network.STALL_SECONDS)
+    from brainbench.data.sources.adapter import Adapter
+
     with (
         tempfile.TemporaryDirectory() as unshared_cache,
-        patch.multiple(
+        _setting(
             openml.config,
             server=server(),
             apikey="",
-            connection_n_retries=1,
+            connection_n_retries=network.TRIES,
+            retry_policy="human",  # the other one waits for minutes
             _root_cache_directory=Path(unshared_cache),
         ),
-        patch.object(requests.Session, "request", timed_request),
-        patch.object(logging.root, "handlers", [logging.NullHandler()]),
+        _setting(requests.sessions, HTTPAdapter=Adapter),  # the client makes its own sessions
+        _setting(logging.root, handlers=[logging.NullHandler()]),  # and logs to the root logger
     ):
         yield openml
+
+
+@contextmanager
+def _setting(owner: object, **values: object) -> Iterator[None]:
+    before = {name: getattr(owner, name) for name in values}
+    vars(owner).update(values)
+    try:
+        yield
+    finally:
+        vars(owner).update(before)
