@@ -1,6 +1,8 @@
-"""Time and memory of reading a plain ARFF file, beside liac-arff.
+"""Time and memory of reading ARFF beside liac-arff, and what the check for leaks adds.
 
 python -m benchmarks.reading [--megabytes 100] [--decimals 4]
+python -m benchmarks.reading --wide
+python -m benchmarks.reading --leaks FOLDER
 """
 
 import argparse
@@ -14,6 +16,7 @@ import arff
 import numpy as np
 
 from brainbench.data.api import load_dataset
+from brainbench.data.leaks import find_leaks
 
 NUMERIC, NOMINAL = 40, 10
 COLOURS = ("red", "green", "blue", "grey")
@@ -30,6 +33,15 @@ def write(path: Path, megabytes: float, decimals: int) -> None:
         words = random.choice(COLOURS, (2000, NOMINAL))
         block = "".join(",".join(row) + "\n" for row in np.hstack([numbers, words]))
         file.writelines([block] * max(1, round(megabytes * 1e6 / len(block))))
+
+
+def write_numbers(path: Path, rows: int, columns: int) -> None:
+    numbers = np.random.default_rng(1).normal(size=(rows, columns)).round(4)
+    with path.open("w") as file:
+        file.write("@relation numbers\n")
+        file.writelines(f"@attribute x{at} numeric\n" for at in range(columns))
+        file.write("@attribute class {0,1}\n@data\n")
+        np.savetxt(file, np.column_stack([numbers, np.arange(rows) % 2]), "%g", ",")
 
 
 def ours(path: Path) -> int:
@@ -54,13 +66,45 @@ def in_new_process(function, *arguments):
         return pool.apply(function, arguments)
 
 
+def compare_widths(path: Path) -> None:
+    """A gene chip's 54,675 columns, parts of them, and as many values in a narrow file."""
+    for rows, columns in (100, 13_669), (100, 27_338), (100, 54_675), (54_675, 100):
+        in_new_process(write_numbers, path, rows, columns)
+        seconds, peer_seconds = (in_new_process(measure, each, path)[0] for each in (ours, liac))
+        print(
+            f"{rows:6,} × {columns:6,}  brainbench {seconds:.2f} s  liac-arff {peer_seconds:.2f} s"
+        )
+
+
+def time_leak_check(folder: Path) -> None:
+    loading = checking = 0.0
+    for path in sorted(folder.glob("*.arff*")):
+        start = time.process_time()
+        dataset = load_dataset(path, leaks="keep")  # which checks too
+        loaded = time.process_time()
+        leaks = find_leaks(dataset)
+        loading, checking = loading + loaded - start, checking + time.process_time() - loaded
+        for leak in leaks:
+            print(f"{dataset.name}: {leak.column!r} {leak.evidence}")
+    reading = loading - checking
+    print(f"reading {reading:.2f} s, checking {checking:.2f} s: {checking / reading:.1%} more")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=float, default=100)
     parser.add_argument("--decimals", type=int, default=4)
+    parser.add_argument("--wide", action="store_true")
+    parser.add_argument("--leaks", type=Path, metavar="FOLDER")
     options = parser.parse_args()
+    if options.leaks:
+        time_leak_check(options.leaks)
+        return
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "plain.arff"
+        if options.wide:
+            compare_widths(path)
+            return
         for megabytes in (options.megabytes / 4, options.megabytes / 2, options.megabytes):
             in_new_process(write, path, megabytes, options.decimals)
             seconds, memory = in_new_process(measure, ours, path)

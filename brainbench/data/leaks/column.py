@@ -34,7 +34,8 @@ class Agreement(NamedTuple):
         if not len(first):
             return cls(0, 1.0, 1.0)
         shares = np.bincount(np.concatenate([first, second])) / (2 * len(first))
-        return cls(len(first), np.count_nonzero(first == second) / len(first), shares @ shares)
+        observed = np.count_nonzero(first == second) / len(first)
+        return cls(len(first), float(observed), float(shares @ shares))
 
     def reaches(self, kappa: float) -> bool:
         """Whether Cohen's kappa is this high, and by more than luck."""

@@ -141,7 +141,7 @@ def _follows_time(column: Column) -> bool:
 
 def repeating_id(column: Column) -> Leak | None:
     """A subject's id, where rows with one value have one class."""
-    fewest = max(FEWEST_SUBJECTS, np.count_nonzero(np.bincount(column.classes)) + 1)
+    fewest = max(FEWEST_SUBJECTS, int(np.count_nonzero(np.bincount(column.classes))) + 1)
     if len(column.distinct) < fewest or not (column.labels or column.is_whole):
         return None
     if _is_nearly_unique(column):

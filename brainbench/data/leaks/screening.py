@@ -36,7 +36,7 @@ def _balanced(rows: np.ndarray, classes: np.ndarray) -> np.ndarray:
     counts = np.bincount(classes)
     by_class = rows[np.argsort(classes.astype(np.min_scalar_type(len(counts))), kind="stable")]
     place_in_class = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return by_class[place_in_class < max(4, _SAMPLE // np.count_nonzero(counts))]
+    return by_class[place_in_class < max(4, _SAMPLE // int(np.count_nonzero(counts)))]
 
 
 def _seem_in_order(X: np.ndarray) -> np.ndarray:
@@ -72,7 +72,7 @@ def _seem_to_tell_class(columns: np.ndarray, classes: np.ndarray) -> np.ndarray:
     pairs = ties.sum(axis=1) + 1e-9
     agreeing = (ties & (sorted_classes[:, 1:] == sorted_classes[:, :-1])).sum(axis=1)
     shares = np.bincount(classes) / len(classes)
-    chance = min(shares @ shares, 0.99)
+    chance = min(float(shares @ shares), 0.99)
     highest_kappa = (agreeing / pairs - chance) / (1 - chance) + 2 / np.sqrt(pairs)
     distinct = 1 + (values[:, 1:] > values[:, :-1]).sum(axis=1)
     return highest_kappa >= np.where(distinct < FEWEST_SUBJECTS, 0.9, SOME)

@@ -1,6 +1,7 @@
 """The fast way through ARFF rows that are plain CSV. Anything else is left to the careful way."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -34,7 +35,9 @@ def plain_rows(text: str, columns: list[Column]) -> np.ndarray | None:
         return None
     for mark, spelling in _AS_NAN.items():
         text = text.replace(mark, spelling) if mark[0] in text else text
-    words = {at: _Codes(each).__getitem__ for at, each in enumerate(columns) if not each.is_numeric}
+    words: dict[int | str, Callable[[str], float]] = {
+        at: _Codes(each).__getitem__ for at, each in enumerate(columns) if not each.is_numeric
+    }
     try:
         values = np.loadtxt(
             text.split("\n"), delimiter=",", comments=None, converters=words, ndmin=2, encoding=None

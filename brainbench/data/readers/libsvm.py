@@ -25,7 +25,7 @@ def read(content: Content, options: ReadOptions) -> Table:
     if (parsed := _parsed(raw)) is None:
         raise _first_fault(raw.split(b"\n"), where)
     features, classes = parsed
-    refuse_too_many(*features.shape, where)
+    refuse_too_many(len(classes), features.shape[1], where)
     first = 0 if np.any(features.indices == 0) else 1  # most files count from 1
     values = np.column_stack([features[:, first:].toarray(), classes])
     names = (*(f"feature{index}" for index in range(first, features.shape[1])), "class")
