@@ -156,6 +156,7 @@ def test_a_sample_is_stratified_ordered_and_the_same_in_every_version():
     assert np.bincount(sample.y, minlength=7).tolist() == [3, 4, 1, 0, 1, 0, 1]
     # From Collections.shuffle of each class's rows in turn, with one java.util.Random(1).
     assert sample.X[:, 0].tolist() == [12, 25, 43, 44, 46, 69, 99, 131, 156, 186]
+    assert sample.row_numbers.tolist() == (sample.X[:, 0] + 1).tolist()
 
 
 @pytest.mark.parametrize("silence", ["refused", "stalled"])

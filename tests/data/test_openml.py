@@ -68,6 +68,12 @@ def test_the_config_may_choose_otherwise():
         load_all([DatasetRequest("openml:7", target="opne")], SourceOptions())
 
 
+def test_a_column_that_openml_ignores_may_have_a_role():
+    shop = load_one(DatasetRequest("openml:7", group="remark", time="row"), SourceOptions())
+    assert [each.name for each in shop.attributes] == ["town", "open"]
+    assert (shop.group.values.tolist(), shop.time.values.tolist()) == ([0, 1, 2, 3], [1, 2, 3, 4])
+
+
 def test_a_suite_works_offline_once_cached(server):
     server.add_suite(99, [7, 187, 7])
     shown = []
