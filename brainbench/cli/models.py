@@ -27,6 +27,9 @@ def command(names: tuple[str, ...]) -> None:
         for key, parameter in parameters_of(model).items():
             default = json.dumps(parameter.default)
             click.echo(_wrapped(f"{key} = {default}: {parameter.description}", "  "))
+        if model.search_space:
+            space = " and ".join(map(json.dumps, model.search_space))
+            click.echo(_wrapped(f"tune: true tries the defaults and {space}", "  "))
         click.echo()
 
 

@@ -7,6 +7,7 @@ from brainbench.report.comparison import Comparison, MetricComparison
 from brainbench.report.methods import methods
 from brainbench.report.sweeps import SWEEPS, sweep_table
 from brainbench.report.table import Table
+from brainbench.report.tuning import tuning_table
 from brainbench.report.verdict import caveats, statistic_lines, verdict
 
 
@@ -43,6 +44,7 @@ def gather(comparison: Comparison) -> Contents:
     further = _filled(
         *significance_tables.rank_matrices(comparison, headline),
         significance_tables.ranking_table(comparison, headline),
+        tuning_table(comparison.results),
         *(sweep_table(comparison, sweep) for sweep in SWEEPS),
     )
     setup = _filled(score_tables.datasets_table(comparison), score_tables.models_table(comparison))

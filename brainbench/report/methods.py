@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from brainbench import __version__
 from brainbench.report.comparison import Comparison
+from brainbench.report.tuning import tuning_sentences
 from brainbench.report.verdict import caveats
 from brainbench.report.wording import count, listing
 from brainbench.stats.across import Tests
@@ -20,6 +21,7 @@ def methods(comparison: Comparison) -> str:
         f"The study covers {count(len(results.models), 'model')} and "
         f"{count(len(results.datasets), 'dataset')}.",
         *map(_provenance, results.origins),
+        *tuning_sentences(results),
         *caveats(comparison),
     ]
     kinds = results.sweeps["condition"].unique().tolist() if len(results.sweeps) else []

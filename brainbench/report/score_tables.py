@@ -1,7 +1,9 @@
 """The tables of what was run and measured."""
 
+import json
 import math
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -205,8 +207,18 @@ def datasets_table(comparison: Comparison) -> Table:
 
 
 def _describe_model(record: ModelRecord) -> str:
-    settings = ", ".join(f"{name}={value!r}" for name, value in record.params.items())
-    return f"{record.model}({settings})"
+    space = record.tuning["space"] if record.tuning else []
+
+    def call(name: str, params: dict[str, Any]) -> str:
+        fixed = (key for key in params if not space or not all(key in grid for grid in space))
+        return f"{name}({', '.join(f'{key}={params[key]!r}' for key in fixed)})"
+
+    steps = [call(each["filter"], each["params"]) for each in record.filters]
+    text = ", then ".join([*steps, call(record.model, record.params)])
+    if record.tuning:
+        text += f", tuned over {count(record.tuning['candidates'], 'candidate')} from "
+        text += " and ".join(map(json.dumps, space))
+    return text
 
 
 def models_table(comparison: Comparison) -> Table:

@@ -2,6 +2,7 @@
 
 from brainbench.report.comparison import Comparison
 from brainbench.report.table import number, p_clause
+from brainbench.report.tuning import edge_caveats
 from brainbench.report.wording import count, listing
 from brainbench.stats.across import Tests
 from brainbench.stats.wilcoxon import datasets_needed
@@ -205,6 +206,7 @@ def caveats(comparison: Comparison) -> list[str]:
             f"There were warnings from {listing(warned, _GAPS_NAMED)}, which the table of warnings "
             f"lists. The first: {first}."
         )
+    notes += edge_caveats(comparison.results)
     counted = comparison.headline.counted.index
     if undefined := [name for name in selection.datasets if name not in counted]:
         notes.append(

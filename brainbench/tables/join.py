@@ -58,7 +58,7 @@ def _join_two(known: Results, added: Results) -> Results:
     datasets = tuple(dict.fromkeys(known.datasets + added.datasets))
     models = tuple(dict.fromkeys(known.models + added.models))
     explained = {(gap.dataset, gap.model): gap for gap in added.gaps + known.gaps}
-    notes = known.notes + added.notes
+    notes, taken = known.notes + added.notes, set(cells)
     if lost := [name for name in known.metrics | added.metrics if name not in metrics]:
         notes += (f"Left out, since not every source has them: {', '.join(lost)}.",)
     return Results(
@@ -72,6 +72,7 @@ def _join_two(known: Results, added: Results) -> Results:
             for cell in absent_cells(scores, datasets, models)
         ),
         sweeps=sweeps,
+        choices=known.choices + tuple(each for each in added.choices if each[:2] not in taken),
         warnings=tuple(dict.fromkeys(known.warnings + added.warnings)),
         digests=added.digests | known.digests,
         dataset_records=added.dataset_records | known.dataset_records,
@@ -138,6 +139,7 @@ def _rename_rivals(known: Results, added: Results, metrics: list[str]) -> Result
         models=tuple(map(renamed, added.models)),
         scores=added.scores.replace({"model": names}),
         gaps=tuple(replace(gap, model=renamed(gap.model)) for gap in added.gaps),
+        choices=tuple(each._replace(model=renamed(each.model)) for each in added.choices),
         warnings=tuple(replace(each, model=renamed(each.model)) for each in added.warnings),
         sweeps=added.sweeps.replace({"model": names}),
         model_records={renamed(name): record for name, record in added.model_records.items()},

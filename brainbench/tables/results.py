@@ -9,6 +9,7 @@ from brainbench.metrics import Metric
 from brainbench.store.study import (
     CELL,
     CellWarning,
+    Choice,
     DatasetRecord,
     Gap,
     ModelRecord,
@@ -45,6 +46,7 @@ class Results:
     digests: dict[str, str] = field(default_factory=dict)  # of each dataset's data, or their start
     dataset_records: dict[str, DatasetRecord] = field(default_factory=dict)
     model_records: dict[str, ModelRecord] = field(default_factory=dict)
+    choices: tuple[Choice, ...] = ()
     warnings: tuple[CellWarning, ...] = ()
     options: StatsOptions = field(default_factory=StatsOptions)
     notes: tuple[str, ...] = ()  # what a reader should know about how the sources were read
@@ -85,6 +87,7 @@ def study_results(study: Study) -> Results:
         ),
         gaps=study.gaps,
         sweeps=study.sweeps[~rows_of(study.sweeps, unfinished)],
+        choices=study.choices,
         warnings=study.warnings,
         digests={name: record.digest for name, record in records.items()},
         dataset_records=records,

@@ -12,12 +12,13 @@ from sklearn import metrics
 
 import brainbench
 from brainbench.errors import InputError
+from brainbench.models.external.encoder import Encoder
 from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
 from tests.studies import DATASETS, IRIS, LABOR, invoke, study_of, write_config
 
 OWN_WORK = Path(__file__).with_name("own_work")
-PUMPS = str(OWN_WORK / "pumps.csv")
+PUMPS = str(OWN_WORK / "pumps_no_first.csv")
 LOGISTIC = "sklearn.linear_model.LogisticRegression"
 
 
@@ -164,8 +165,6 @@ def scikit_learns(model, X, y, positive):
 
 @pytest.mark.filterwarnings("ignore")
 def test_twelve_third_party_classifiers_have_scikit_learns_scores(tmp_path):
-    from tests.experiment.test_own_models import preparation
-
     pytest.importorskip("lightgbm"), pytest.importorskip("xgboost")
     paths = [PUMPS, IRIS, LABOR, *(str(DATASETS / f"{name}.arff") for name in ("glass", "sonar"))]
     entries = [
@@ -182,7 +181,7 @@ def test_twelve_third_party_classifiers_have_scikit_learns_scores(tmp_path):
             module, _, kind = name.rpartition(".")
             params = {key: each for key, each in params.items() if each != "ovo"}
             for train, test, _ in each_fold(CrossValidation(1, 2).draw(dataset)):
-                encode = preparation(dataset, scale=True).fit(dataset.X[train]).transform
+                encode = Encoder(dataset.X[train], dataset.levels, scale=True)
                 model = getattr(import_module(module), kind)(**params)
                 model.fit(encode(dataset.X[train]), y[train])
                 expected, row = (
@@ -300,9 +299,7 @@ def test_the_positive_class_is_the_rarer_unless_named(tmp_path):
     content["datasets"] = {"path": PUMPS, "positive": "no"}
     assert to_train(write_config(tmp_path, content), tmp_path / "no") == "nothing to compute."
     no = brainbench.run(content, tmp_path / "no").scores
-    assert no["sensitivity"].equals(
-        pd.read_csv(tmp_path / "yes/folds.csv", float_precision="round_trip")["specificity"]
-    )
+    assert no["sensitivity"].equals(pd.read_csv(tmp_path / "yes/folds.csv")["specificity"])
     with pytest.raises(InputError, match="another positive class"):
         brainbench.compare(tmp_path / "yes", tmp_path / "no")
 

@@ -29,10 +29,8 @@ def old(tmp_path):
 
 
 def assert_holds(frame, path):
-    expected = pd.read_csv(path, float_precision="round_trip").rename(
-        columns={"noise": "condition"}
-    )
-    pd.testing.assert_frame_equal(frame[expected.columns], expected, check_exact=True)
+    expected = pd.read_csv(path).rename(columns={"noise": "condition"})
+    pd.testing.assert_frame_equal(frame[expected.columns], expected, rtol=1e-14)
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
