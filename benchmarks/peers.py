@@ -36,6 +36,7 @@ PAIRINGS = {
     "knn-K5-I": Pairing("knn", {**_IBK, "k": 5, "weighting": "inverse"}, "lazy.IBk -K 5 -I"),
     "knn-K5-F": Pairing("knn", {**_IBK, "k": 5, "weighting": "similarity"}, "lazy.IBk -K 5 -F"),
     "j48": Pairing("j48", _J48, "trees.J48"),
+    "j48-default": Pairing("j48", {}, "trees.J48"),
     "j48-U": Pairing("j48", {**_J48, "prune": False}, "trees.J48 -U"),
     "j48-S": Pairing("j48", {**_J48, "raise_subtrees": False}, "trees.J48 -S"),
     "j48-A": Pairing("j48", {**_J48, "laplace": True}, "trees.J48 -A"),

@@ -87,6 +87,9 @@ def encode_rows(X: Any, categories: Categories | None, dates: Dates, estimator: 
 
     Dates are milliseconds since 1970, and durations milliseconds, as the readers have them.
     """
+    if categories is None and isinstance(X, pd.DataFrame):
+        has_times = any(dtype.kind in "mM" for dtype in X.dtypes.tolist())
+        categories = [None] * X.shape[1] if has_times else None
     if categories is not None:
         frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
         X = np.empty(frame.shape, order="F")
@@ -111,6 +114,8 @@ def encode_rows(X: Any, categories: Categories | None, dates: Dates, estimator: 
 
 def _numbers(column: pd.Series) -> np.ndarray:
     column = column.infer_objects() if column.dtype == object else column
+    if column.dtype.kind == "M":  # training had its dates as numbers already
+        return np.asarray(_read_dates(column, ""))
     if column.dtype.kind == "m":
         column = column.dt.total_seconds() * 1000
     return column.to_numpy(np.float64, na_value=np.nan)

@@ -1,10 +1,8 @@
 """A model as the runner sees it: encoded rows in, predictions out, many folds a call."""
 
-import gc
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -26,18 +24,6 @@ class Batch(NamedTuple):
     fit_seconds: np.ndarray  # CPU time of each fold; shared work is divided among them
     predict_seconds: np.ndarray
     details: list[Details] | None = None
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """The compiler makes millions of objects, and looking for garbage adds a tenth to its time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 class Learner(ABC):
@@ -140,7 +126,6 @@ class Learner(ABC):
         """The seed that the user fixed for every fold, if any."""
         return getattr(self, "random_state", None)
 
-    @_without_collecting()
     def warm_up(self, singly: bool) -> None:
         """Reach every kernel of `predict_folds` or, if `singly`, of `fit` and `predict`.
 

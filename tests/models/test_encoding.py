@@ -70,6 +70,14 @@ def test_dates_are_what_the_reader_makes_of_them(column, tmp_path):
     np.testing.assert_array_equal(NaiveBayes().fit(array, y).predict_proba(array), expected)
 
 
+def test_a_model_of_a_file_takes_dates_where_the_reader_gave_numbers(tmp_path):
+    X, y = pd.DataFrame({"day": DAYS}), np.arange(40) % 3
+    X.assign(kind=y).to_csv(tmp_path / "days.csv", index=False)
+    read = load_dataset(tmp_path / "days.csv").frame()
+    model = NaiveBayes().fit(read, y)
+    np.testing.assert_array_equal(model.predict_proba(X), model.predict_proba(read))
+
+
 def test_durations_are_milliseconds():
     X = pd.DataFrame({"wait": pd.to_timedelta([1, 1, 3, 3], unit="s")})
     assert J48().fit(X, list("aabb")).explain()[0].lines[0] == (0, "wait <= 1000: a (2)")
