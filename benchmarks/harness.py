@@ -45,7 +45,7 @@ def chosen_datasets(arguments: argparse.Namespace) -> Iterator[tuple[Path, Datas
         wanted = f" for {', '.join(absent)}" if names else ""
         raise SystemExit(f"{arguments.folder} has no ARFF file{wanted}.")
     for name in names:
-        yield paths[name], load_dataset(paths[name])
+        yield paths[name], load_dataset(paths[name], leaks="keep")
 
 
 def evaluate(model: Learner, dataset: Dataset, repeats: int) -> np.ndarray:

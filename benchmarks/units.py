@@ -26,8 +26,10 @@ def main() -> None:
         if not dataset.levels.all() and dataset.X.size < MOST_VALUES
         for model in arguments.model
     ]
-    table = pd.DataFrame(rows, columns=["model", 1, *FACTORS]).set_index("model")
-    changes = table.sub(table.pop(1), axis=0).groupby("model", sort=False)
+    table = pd.DataFrame(rows, columns=["model", "1", *map("{:g}".format, FACTORS)]).set_index(
+        "model"
+    )
+    changes = table.sub(table.pop("1"), axis=0).groupby("model", sort=False)
     print(f"{len(rows) // len(arguments.model)} datasets")
     print(changes.agg(["mean", "min"]).round(2).to_string())
 

@@ -177,7 +177,7 @@ class Classifier(ClassifierMixin, TableEstimator):
         return ["This model has no readable form."]
 
     def _justify(self, row: np.ndarray) -> list[Block]:
-        """The reasons for one encoded row's answer."""
+        """The reasons for the decision on one encoded row."""
         return []
 
 
