@@ -40,12 +40,15 @@ def to_unit_range(X: np.ndarray, fill: np.ndarray, ranges: np.ndarray) -> np.nda
 def to_signed_range(X: np.ndarray, rows: np.ndarray, ranges: np.ndarray) -> np.ndarray:
     """`rows` in float32. Each range becomes -1 to 1, and a constant or a missing value 0."""
     scaled = np.empty((len(rows), X.shape[1]), np.float32)
+    middles, reaches = np.empty(X.shape[1]), np.empty(X.shape[1])
+    for column in range(len(middles)):
+        low, high = ranges[0, column] * 0.5, ranges[1, column] * 0.5
+        middles[column] = high + low  # NaN if no value was known: the column is always missing
+        reaches[column] = high - low if high > low else 1.0
     for position in range(len(rows)):
         values = X[rows[position]]
         for column in range(len(values)):
-            low, high = ranges[0, column] * 0.5, ranges[1, column] * 0.5
-            # The middle is NaN if no value was known, so that the column is always missing.
-            value = (values[column] - (high + low)) / (high - low if high > low else 1.0)
+            value = (values[column] - middles[column]) / reaches[column]
             value = value if abs(value) > _NEGLIGIBLE else 0.0
             scaled[position, column] = max(-_FARTHEST, min(value, _FARTHEST))
     return scaled
