@@ -32,7 +32,7 @@ FORESTS = {
 
 def paired(table: pd.DataFrame, rivals: list[str]) -> pd.DataFrame:
     """Ours against each rival, on the datasets that both have, with Wilcoxon's test and Holm's."""
-    lines: dict[str, dict[tuple[str, str], float]] = {}
+    lines = {}
     for rival in rivals:
         both = table[[OURS, rival]].dropna()
         lead = (both[OURS] - both[rival]).round(9)

@@ -244,3 +244,12 @@ def test_explains_a_model_without_bits():
     model = BinaryDynamics().fit(np.ones((3, 2)), [0, 1, 1])
     assert model.explain()[0].startswith("0 bits")
     assert [row[3] for row in model.explain(np.ones((1, 2)))[1].rows] == [1 / 3, 2 / 3]
+
+
+def test_a_rejected_row_has_no_probability_even_if_a_declared_class_is_absent():
+    dataset = make_dataset()
+    X = dataset.frame()
+    model = BinaryDynamics(classifier="simple", reject=True).fit(X, dataset.labels())
+    rejected = np.array([label is None for label in model.predict(X)])
+    assert rejected.any()
+    np.testing.assert_allclose(model.predict_proba(X).sum(axis=1), ~rejected)

@@ -16,6 +16,12 @@ _NAMED_BITS = 6  # of a group, in an explanation
 
 
 class BinaryDynamics(Classifier, learner=BinaryDynamicsLearner):
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A column for each of `classes_`. With `reject`, an unclassified row has all 0."""
+        if not self.reject:
+            return super().predict_proba(X)
+        return self._predictions(X).probabilities[:, self._columns]
+
     def predict(self, X: Any) -> np.ndarray:
         """With `reject`, an array of objects that has None for each unclassified row."""
         if not self.reject:
