@@ -139,11 +139,11 @@ def test_on_noise_tuning_with_attribute_selection_stays_at_chance():
         np.random.default_rng(seed).shuffle(dataset.y)
         folds = CrossValidation(1, 5).draw(dataset)
         truth = dataset.y[folds.test_rows]
-        honest += [*tuned.predict_folds(dataset, folds).predictions.decided() == truth]
+        honest.append(tuned.predict_folds(dataset, folds).predictions.decided() == truth)
         # Selecting on all rows first is the mistake, and shows that this test can fail.
         wrong = tuned.learners[-1]
         selected = wrong.filters[0].fit(dataset, 0).training
-        leaked += [*wrong.learner.predict_folds(selected, folds).predictions.decided() == truth]
+        leaked.append(wrong.learner.predict_folds(selected, folds).predictions.decided() == truth)
     assert np.mean(honest) < 0.58 < 0.7 < np.mean(leaked)
 
 
