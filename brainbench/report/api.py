@@ -12,7 +12,7 @@ from brainbench.store.study import MissingPolicy
 from brainbench.tables.hints import Columns, Hints
 from brainbench.tables.join import join
 from brainbench.tables.sources import Source, read_source, wanted_metric
-from brainbench.tables.vocabulary import word
+from brainbench.tables.vocabulary import ERROR_RATE, word
 
 
 def compare(
@@ -45,6 +45,8 @@ def compare(
     if better and not metric and (score := hints.get("score")):
         metric = word(score) if word(score).isidentifier() else "score"
         hints = replace(hints, metric_named=True)
+    if metric == "classif.ce":  # as mlr3 heads it
+        metric, better = ERROR_RATE.name, better or "lower"
     wanted = wanted_metric(metric or "accuracy", better)
     results = join([read_source(source, wanted, hints) for source in sources])
     if hints.pairs and all(origin.study for origin in results.origins):

@@ -6,7 +6,6 @@ Each row's index is its row in the sheet. Beside a metric, `METRIC_sd` holds the
 
 import re
 from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -23,8 +22,6 @@ from brainbench.tables.score_text import is_prose
 from brainbench.tables.vocabulary import Suspicion, is_score, metric_named, tokens, word
 
 _DECIMAL = re.compile(r"\d*[.,]\d+")
-_LOWER_IS_BETTER = {"loss", "mse", "cost", "regret"}
-_NO_QUALITY = {"time", "times", "runtime", "runtimes", "seconds", "rank", "ranks"}
 
 
 class Layout:
@@ -34,7 +31,9 @@ class Layout:
         self._file = dataset_name(self._sheet.name)
         self.metrics: dict[str, Metric] = {}
         columns = roles.columns
-        numbers = [at for at in roles.free if not is_prose(self._sheet.columns[at])]
+        numbers = [
+            at for at in roles.free if not (at in roles.texts and is_prose(self._sheet.columns[at]))
+        ]
         self.is_long = self._is_long(numbers)
         self.across = None if self.is_long else self._across()
         self._find_names()
@@ -111,12 +110,17 @@ class Layout:
                 self._refuse_numbers_as_names(texts[0], down)
             if texts:
                 columns[down] = texts[0]
-        names = [self._sheet.columns[columns[axis]] for axis in CELL if axis in columns]
-        if not self.is_long and names and len({*zip(*names, strict=True)}) == len(names[0]):
-            # With one row a dataset, a column named "run" numbers nothing.
-            for place in set(PLACE) & set(columns) - roles.given:
-                if len(set(self._sheet.columns[columns[place]])) > 1:
-                    del columns[place]
+        for place in [place for place in PLACE if place in columns and place not in roles.given]:
+            # If the rows differ without it, a column such as "iteration" numbers nothing.
+            others = [
+                self._sheet.columns[at]
+                for role, at in columns.items()
+                if role not in (place, "score")
+            ]
+            is_idle = len({*zip(*others, strict=True)}) == len(self._sheet.lines)
+            is_plain = self.is_long and word(self._sheet.header[columns[place]]) == place
+            if is_idle and not is_plain and len(set(self._sheet.columns[columns[place]])) > 1:
+                del columns[place]
 
     def _refuse_numbers_as_names(self, at: int, down: str) -> None:
         roles, first = self._roles, self._sheet.columns[at][0]
@@ -196,7 +200,15 @@ class Layout:
         # Row numbers, as pandas and R write them.
         numbers = [at for at in numbers if header[at] or at > first_key or roles.has_fractions(at)]
         if across in PLACE and not roles.hints.get("header"):
-            roles.passed_over += [roles.name(at) for at in numbers if not _is_numbered(header[at])]
+            others = [roles.name(at) for at in numbers if not _is_numbered(header[at])]
+            if unknown := [
+                x for x, found in roles.suspicions(others, "model").items() if not found
+            ]:
+                raise roles.doubt(
+                    f"{unknown[0]!r} is not understood: it stands among numbered {across}s.",
+                    ("it is to be left out", [("skip", name) for name in unknown]),
+                )
+            roles.passed_over += others
             numbers = [at for at in numbers if _is_numbered(header[at])]
         suspicions = roles.suspicions((header[at] for at in numbers), across)
         plain = [header[at] for at in numbers if suspicions[header[at]] < Suspicion.STRONG]
@@ -329,25 +341,15 @@ class Layout:
                 metric = named
         if not roles.hints.metric_named and metric is roles.metric:
             corner = [self._sheet.header[at] for at in roles.columns.values()]
-            for text in (*self._sheet.titles, *corner, *remarks):
-                self._refuse_other_metric(text, _LOWER_IS_BETTER | _NO_QUALITY)
-            is_whole = word(self._file) in _NO_QUALITY
-            self._refuse_other_metric(self._file, _NO_QUALITY if is_whole else _LOWER_IS_BETTER)
+            for text in (*self._sheet.titles, *corner, *remarks, self._file):
+                if option := vocabulary.other_metric_in(
+                    text, metric, is_file_name=text == self._file
+                ):
+                    raise roles.doubt(
+                        f"{text!r} suggests that the scores are not accuracy. Say what they are, "
+                        f"with --metric {option} or with --metric accuracy."
+                    )
         return self.metrics.setdefault(metric.name, metric)
-
-    def _refuse_other_metric(self, text: str, lower_is_better: set[str]) -> None:
-        default = self._roles.metric
-        parts = tokens(re.sub(r"(?i)(standard|std)[\W_]*err[a-z]*|time[\W_]*series", "", text))
-        phrases = [*map("_".join, pairwise(parts)), *parts]
-        metrics = [metric for phrase in phrases if (metric := metric_named(phrase, default))]
-        names = [each.name for each in metrics] + [p for p in parts if p in lower_is_better]
-        if names and default not in metrics:
-            better = "higher" if metrics and metrics[0].higher_is_better else "lower"
-            option = names[0] if names[0] in METRICS else f"{names[0]} --better {better}"
-            raise InputError(
-                f"{self._sheet.where}: {text!r} suggests that the scores are not accuracy. Say "
-                f"what they are, with --metric {option} or with --metric accuracy."
-            )
 
 
 def _is_numbered(title: str) -> bool:

@@ -94,7 +94,7 @@ class Roles:
         is_named = any(vocabulary.metric_named(title, self.metric) for title in titles)
         if rest and not is_named and set(CELL) <= set(found):
             found.setdefault("score", next(filter(self.has_fractions, rest), rest[-1]))
-        if copies() or all(self.hints.get(role) for role in found):
+        if copies() or found == self.columns:
             return []
         pairs = [(role, self.name(found[role])) for role in ROLES if role in found]
         return [(" and ".join(f"{name!r} is the {role}" for role, name in pairs), pairs)]

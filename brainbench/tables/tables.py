@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from brainbench.data.readers.cells import spelled_alike
 from brainbench.errors import InputError
 from brainbench.metrics import METRICS, Metric
 from brainbench.store.study import Gap
@@ -52,6 +53,7 @@ def table_results(sheet: Sheet, metric: Metric, hints: Hints = _NO_HINTS) -> Res
         _refuse_copies(rows[_has_plain_names(rows, roles)], roles)
         rows = vetted(rows, metrics, roles, layout.is_long)
         metrics = _scored(rows, metrics, roles)
+        _refuse_misspelt(rows, sheet)
     _refuse_unnamed(rows, PLACE, sheet)
     _refuse_copies(rows, roles)
     notes = list(sheet.notes)
@@ -113,6 +115,18 @@ def _refuse_unnamed(rows: pd.DataFrame, axes: list[str], sheet: Sheet) -> None:
     for axis in filter(rows.__contains__, axes):
         for row in rows.index[rows[axis] == ""][:1]:
             raise sheet.error(row, f"the {axis} has no name. Fill it in, or remove the row.")
+
+
+def _refuse_misspelt(rows: pd.DataFrame, sheet: Sheet) -> None:
+    """Two names that look alike, and whose results would fit together, are meant to be one."""
+    for axis in CELL:
+        others = [each for each in AXES if each in rows and each != axis]
+        for pair in spelled_alike(rows[axis].unique()):
+            if not rows[rows[axis].isin(pair)].duplicated(others).any():
+                row = rows.index[rows[axis] == pair[1]][0]
+                raise sheet.error(
+                    row, f"the {axis}s {pair[1]!r} and {pair[0]!r} look alike. Spell them one way."
+                )
 
 
 def _has_plain_names(rows: pd.DataFrame, roles: Roles) -> np.ndarray:

@@ -34,7 +34,7 @@ def vetted(rows: pd.DataFrame, metrics: list[Metric], roles: Roles, is_long: boo
             for axis, names in zip(CELL, means.axes, strict=True)
         }
         is_plain = rows["dataset"].isin(plain["dataset"]) & rows["model"].isin(plain["model"])
-        bounds = usual_bounds(rows[is_plain], metric)
+        bounds = usual_bounds(rows[is_plain] if is_plain.any() else rows, metric)
         for axis, other, table in (("model", "dataset", means), ("dataset", "model", means.T)):
             entries = [name for name in plain[other] if name not in doubts]
             lines = _Lines(table.loc[entries], plain[axis], axis, metric, bounds, is_long)
@@ -165,6 +165,14 @@ class _Lines:
         is_share = self._metric.higher_is_better and np.isfinite(high)
         if is_share and high == 100 and np.abs(values).max() <= 1:
             return "it has fractions where the others have per cent"
+        if (
+            is_share
+            and low == 0
+            and self._axis == "model"
+            and not named
+            and (stray := self._strays(name))
+        ):
+            return stray
         if self._is_long and not named:
             return None
         middle, is_model = np.median(values), self._axis == "model"
@@ -184,6 +192,28 @@ class _Lines:
             return "it has whole numbers, unlike the others and far from them"
         return None
 
+    def _strays(self, name: str) -> str | None:
+        """How a model's values depart from the others' in ways that being poor does not explain."""
+        rivals, values = self._rivals(name), self._values[name]
+        least, most = rivals.min(axis=1), rivals.max(axis=1)
+        is_fraction = (values > 0) & (values < 1) & (least > 10)
+        for dataset in rivals.index[
+            is_fraction & (100 * values > least - 10) & (100 * values < most + 10)
+        ]:
+            return f"on {dataset!r} it seems to have a fraction where the others have per cent"
+        above, below = (values > 1.15 * most).sum(), (values < least / 2).sum()
+        if (
+            not self._is_long
+            and rivals.shape[1] > 1
+            and min(above, below) >= max(2, len(values) / 5)
+        ):
+            return "it is far above all others on some datasets, and far below them on others"
+        return None
+
+    def _rivals(self, name: str) -> pd.DataFrame:
+        others = self._others(name)
+        return others.loc[:, [not is_baseline(other) for other in others.columns]]
+
     def _counts(self, name: str, values: np.ndarray, named: bool) -> bool:
         if np.any(values % 1) or (not named and np.isin(values, _ROUND_SCORES).all()):
             return False
@@ -192,8 +222,7 @@ class _Lines:
 
     def _is_close(self, name: str) -> bool:
         """Whether nearly all values are within a quarter of the others' on the same entry."""
-        others, values = self._others(name), self._values[name]
-        others = others.loc[:, [not is_baseline(other) for other in others.columns]]
+        others, values = self._rivals(name), self._values[name]
         least, most = others.min(axis=1), others.max(axis=1)
         far = (values < least - least.abs() / 4) | (values > most + most.abs() / 4)
         return bool(far.mean() <= 0.2) and not others.empty

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from enum import IntEnum
+from itertools import pairwise
 
 from brainbench.metrics import METRICS, Metric
 
@@ -26,7 +27,7 @@ SPELLINGS = {
         "repeat run repetition seed repeats runs seeds rep iteration resample resamples trial "
         "replicate random_state random_seed"
     ),
-    "fold": _words("fold split folds cv_fold fold_id"),
+    "fold": _words("fold split folds cv_fold outer_fold fold_id fold_no fold_number fold_index"),
     "metric": _words("metric"),
 }
 ERROR_RATE = Metric("error_rate", "Error rate", False, 3, (0, 100))
@@ -66,20 +67,26 @@ _DESCRIPTION = {
     *_words(
         "# size length instances samples examples cases rows columns attributes attrs features "
         "variables dimensions dim dims classes labels missing imbalance ir year time times "
-        "runtime duration seconds secs memory params parameters epochs iters iterations id index "
-        "no nr unnamed train training test testing val valid validation fold folds seed run "
-        "repeat score value result"
+        "runtime elapsed latency duration seconds secs memory params parameters epochs iters "
+        "iterations id index no nr unnamed train training test testing val valid validation fold folds "
+        "seed run repeat score value result"
     )
 }
 _FILLER = {
     *_words("n num number of the all per in over across grand standard datasets dataset s ms cpu")
 }
 _IN_MODELS = {"mean", "means", "average", "memory"}  # as in "Nearest mean" and k-means
-_WHOLE_PHRASES = ("w_t_l", "w_d_l", "w_l", "p_value", "s_d", "s_e")
+_WHOLE_NAMES = _words(  # these count only if they stand alone
+    "w_t_l w_d_l w_l p_value s_d s_e inst attr atts feat cpu sec hours minutes class_ratio "
+    "minority noise sparsity difficulty flops gflops"
+)
+_ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)[ _-]([a-z]+)", re.IGNORECASE)
 _PLACE = re.compile(
     r"(?<![a-z])(fold|split|cv|seed|run|rep|repeat|resample|trial|iter|iteration)[ _=#.-]*(\d+)",
     re.IGNORECASE,
 )
+_LOSSES = {"loss", "mse", "cost", "regret"}
+_TIMES_AND_RANKS = {*_words("time times runtime runtimes seconds rank ranks")}
 _SEPARATOR = re.compile(r"[\s_~:/.()\[\]-]+")
 _BASELINE = re.compile(
     r"zero_?r|one_?r|dummy|majority|most_frequent|featureless|baseline|chance|constant|stump|guess"
@@ -146,6 +153,7 @@ def without_metric(label: str, wanted: Metric) -> tuple[str, str] | None:
 
 def without_place(label: str) -> tuple[str, dict[str, str]]:
     """The parts of a name such as "Fold 3", iris_seed0 or Fold1.Rep2."""
+    label = _ORDINAL.sub(r"\2 \1", label)
     found = [(kind.lower(), number) for kind, number in _PLACE.findall(label)]
     rest = _PLACE.sub("", label).strip(" _-.,:/()[]")
     rest = "" if is_score(rest) else rest
@@ -177,7 +185,7 @@ def suspicions(labels: Collection[str], axis: str, wanted: Metric) -> dict[str, 
         # The words of a model's settings, as in rf(max_features=2), say nothing of the column.
         bare = re.sub(r"\(.*=.*\)", " ", label)
         telling = set(filter(is_telling, tokens(bare)))
-        is_phrase = word(label) in _WHOLE_PHRASES or metric_named(label, wanted)
+        is_phrase = word(label) in _WHOLE_NAMES or metric_named(label, wanted)
         if is_phrase or (telling and all(map(str.isdecimal, stem))):
             return Suspicion.CERTAIN if axis != "model" and own & _FOOTER else Suspicion.STRONG
         if axis != "model":
@@ -192,6 +200,21 @@ def suspicions(labels: Collection[str], axis: str, wanted: Metric) -> dict[str, 
         return Suspicion.SOME if telling else Suspicion.NONE
 
     return {label: suspicion(label) for label in labels}
+
+
+def other_metric_in(caption: str, default: Metric, *, is_file_name: bool) -> str | None:
+    """The `--metric` that a caption speaks of, unless it speaks of the `default` too."""
+    parts = tokens(re.sub(r"(?i)(standard|std)[\W_]*err[a-z]*|time[\W_]*series", "", caption))
+    phrases = [*map("_".join, pairwise(parts)), *parts]
+    metrics = [metric for phrase in phrases if (metric := metric_named(phrase, default))]
+    if default in metrics:
+        return None
+    for metric in metrics:
+        better = "higher" if metric.higher_is_better else "lower"
+        return metric.name if metric.name in METRICS else f"{metric.name} --better {better}"
+    # A file such as results_with_times.csv holds them beside its scores.
+    lower = _LOSSES if is_file_name and len(parts) > 1 else _LOSSES | _TIMES_AND_RANKS
+    return next((f"{part} --better lower" for part in parts if part in lower), None)
 
 
 def is_baseline(label: str) -> bool:

@@ -108,6 +108,23 @@ def test_oranges_types_and_flags(load, header):
     assert "batch" in labels(load(*header, *ROWS, name="data.tab", keep=["batch"]))
 
 
+@pytest.mark.parametrize(
+    "below", [["", "d\td", "", "\tclass"], ["d\td", "\t"], ["discrete\tdiscrete"]]
+)
+def test_oranges_header_with_gaps_or_without_flags(load, below):
+    assert labels(load("x\ty", *below, "1\ta", "2\tb")) == {"x": ("1", "2"), "y": ("a", "b")}
+
+
+def test_oranges_classes_must_be_spelled_alike(load):
+    with pytest.raises(InputError, match="both 'ILL' and 'ill'"):
+        load("x,cD#y", "1,ill", "2,ILL", "3,well")
+
+
+@pytest.mark.parametrize(("first", "rows"), [("ann", 3), ("total", 4)])
+def test_a_full_row_of_totals_is_no_data(load, first, rows):
+    assert len(load("who,x,class", f"{first},1,0", "bo,2,1", "bo,2,1", "total,5,2").y) == rows
+
+
 def test_oranges_weights_are_refused(load):
     with pytest.raises(InputError, match="'batch' holds the rows' weights"):
         load("c#ill\tlegs\tmass\tm#who\tw#batch", *ROWS)

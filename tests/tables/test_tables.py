@@ -87,6 +87,8 @@ def test_workbooks_and_dataframes(tmp_path):
         ("dataset,a,b\niris,1,2\niris,1,2\n", "line 3: a second result for 'a' on 'iris'"),
         ("dataset;a;b\niris;1.5;2\nwine;1,234;2\n", "line 3: .*decimals or thousands"),
         ("dataset,a,b\niris,1e200,2\n", "line 2: '1e200' under 'a' is too large"),
+        ("dataset,model,acc\niris,net,80\nwine,Net.,70\n", "line 3: the models 'Net.' and 'net'"),
+        ("Resamples:,0,1,d\niris,0.8,0.7,0.4\n", "'d' is not understood"),
         ("dataset,model,speed\niris,a,2\n", "holds no scores"),
         ("dataset,model,kappa\niris,a,0.5\n", "no column 'accuracy'"),
         ("model,accuracy,kappa\na,90,0.5\n", "no datasets"),

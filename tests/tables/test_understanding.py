@@ -72,6 +72,8 @@ def test_mlr3s_aggregate_has_an_error_rate():
     comparison = brainbench.compare(OWN_WORK / "mlr3_aggregate.csv")
     assert_means(comparison, 1 - WIDE.add_prefix("classif."))
     assert comparison.reference == "classif.forest"
+    named = brainbench.compare(OWN_WORK / "mlr3_aggregate.csv", metric="classif.ce")
+    assert named.reference == "classif.forest"
 
 
 def test_mlr3s_scores_are_folds(save):
@@ -150,6 +152,7 @@ UNDERSTOOD = {
     "a column a fold": by(["dataset", "model"], "fold").add_prefix("Fold ").reset_index(),
     "a mean among the folds": pd.concat([FOLDS, LONG.assign(fold="std", accuracy=0.01)]),
     "a mean among long rows": pd.concat([LONG, LONG[::10].assign(dataset="Average")]),
+    "the best iteration": LONG.assign(iteration=range(100, 130)),
     "a standard error": LONG.assign(error=0.01, n_features=7),
 }
 
@@ -163,6 +166,7 @@ def test_reads_what_is_understood(save, form):
     "table",
     [
         WIDE.set_axis([f"Fold {n}" for n in range(10)]),
+        WIDE.set_axis([f"{n}th fold" for n in range(4, 14)]),
         below(WIDE.set_axis(range(10)), mean=WIDE.mean(), std=WIDE.std()).rename_axis("fold"),
         WIDE.set_axis([f"split{n}_test_score" for n in range(10)]).T.rename_axis("model"),
     ],
@@ -182,6 +186,8 @@ DOUBTFUL = {
     "a size by another name": (PERCENT.assign(Umfang=range(150, 1150, 100)), "Umfang", PERCENT),
     "counts by another name": (PERCENT.assign(d=COUNTS), "'d'", PERCENT),
     "times within the range": (PERCENT.assign(**{"Time (s)": SECONDS}), "Time", PERCENT),
+    "times by another name": (PERCENT.assign(Dauer=[99.5, 95.1, *SECONDS[2:]]), "Dauer", PERCENT),
+    "one fraction": (PERCENT.assign(net=[0.71, *PERCENT["tree"][1:]]), "on 'apples'", PERCENT),
     "a model's times": (PERCENT.assign(**{"fit time": SECONDS}), "fit time", PERCENT),
     "deviations by another name": (WIDE.assign(Streuung=SMALL), "Streuung", WIDE),
     "an upper limit": (WIDE.assign(tree_upper=WIDE["tree"] + SMALL), "tree_upper", WIDE),

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -79,7 +79,11 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None if not votes else "." if votes > 0 else ","
 
 
-def encode(name: str, cells: list[str], style: Style, *, categories: bool) -> Encoded:
+def encode(
+    name: str, cells: list[str], style: Style, *, categories: bool, discrete: bool = False
+) -> Encoded:
+    """The user calls a column `categories` whatever it holds; a file may call it `discrete`."""
+    as_it_is, categories = categories, categories or discrete
     numbers = plain_numbers(cells, style.decimal)
     if numbers is None or categories:
         cells = _tidied(cells, style)
@@ -87,7 +91,7 @@ def encode(name: str, cells: list[str], style: Style, *, categories: bool) -> En
         numbers = _numbers(name, cells, style, strict=not (categories or style.trusted))
     if numbers is None:
         encoded = _categories(name, cells, style)
-        return encoded._replace(doubt=None) if categories else encoded
+        return encoded._replace(doubt=None) if as_it_is else encoded
     if not categories:
         return Encoded(Attribute(name), numbers)
     if style.trusted:  # a recipe's dataset does not depend on how its file spells a number
@@ -223,13 +227,19 @@ def _coded(name: str, cells: list[str], labels: list[str]) -> Encoded:
 
 
 def _spelling_doubt(name: str, labels: list[str], cells: list[str], style: Style) -> str | None:
+    for first, label in spelled_alike(labels):
+        return (
+            f"{style.place(cells.index(label))}: column {shown(name)} has both {shown(label)} "
+            f"and {shown(first)}. Spell them alike, or list it under `nominal` if they differ."
+        )
+    return None
+
+
+def spelled_alike(labels: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Pairs that differ only in case, spaces, the form of their letters or a final point."""
     spellings: dict[str, str] = {}
     for label in labels:
         words = unicodedata.normalize("NFKC", label).casefold().rstrip(".").split()
         first = spellings.setdefault(" ".join(words), label)
         if first != label and len(label) > 1:  # "a" and "A" are usually meant to differ
-            return (
-                f"{style.place(cells.index(label))}: column {shown(name)} has both {shown(label)} "
-                f"and {shown(first)}. Spell them alike, or list it under `nominal` if they differ."
-            )
-    return None
+            yield first, label

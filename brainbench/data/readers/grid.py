@@ -3,7 +3,7 @@
 import itertools
 import re
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ class Grid:
     """The header and the data rows, without the titles above and the totals and remarks below.
 
     `unit` is what messages call a row's number: a line or a row. In a `loose` table, as results
-    are typed, a row may end early and a remark may stand anywhere.
+    are typed, a row may end early, a remark may stand anywhere, and totals stay to be judged.
     """
 
     def __init__(
@@ -100,7 +100,7 @@ class Grid:
             apart = bool(held) or row.line > previous + 1
             previous = row.line
             start = next(bare for cell in row.cells if (bare := cell.strip()))
-            is_total = _TOTAL.fullmatch(start) and _only_sums(row, first)
+            is_total = not loose and _TOTAL.fullmatch(start) and self._only_sums(row, first)
             is_lone = (apart or len(row.cells) == 1) and len(row.filled()) == 1
             if loose and is_lone:
                 self.notes.append(f"The remark on {self.unit} {row.line} is left out.")
@@ -115,23 +115,33 @@ class Grid:
                 f"From {self.unit} {held[0].line} on, totals or remarks are left out."
             )
 
+    def _only_sums(self, row: Row, first: Row) -> bool:
+        """Whether numbers follow a word that is no value of the first column."""
+        word, *rest = row.filled()
+        is_value = any(each.cells[0] == word for each in self.sample if each.line < row.line)
+        is_short = len(rest) + 1 < len(first.filled())
+        return (is_short or not is_value) and all(map(cells.is_like_number, rest))
+
 
 def table_from(rows: Iterable[Row], where: str, options: ReadOptions, unit: str) -> Table:
     rows = itertools.dropwhile(lambda row: not row.filled(), rows)
-    head = list(itertools.islice(rows, 3))
+    head = list(itertools.islice(rows, 6))
     is_plain = not head or options.trusted or options.header is False
     declared, count = ([], 0) if is_plain else orange.read_header([row.cells for row in head])
     if not declared:
         return _table(itertools.chain(head, rows), where, options, unit)
     options, left_out, targets = orange.applied(declared, options, where)
     header = Row(head[0].line, [column.name for column in declared])
-    table = _table(itertools.chain([header], head[count:], rows), where, options, unit)
+    discrete = {at for at, column in enumerate(declared) if column.is_discrete}
+    table = _table(itertools.chain([header], head[count:], rows), where, options, unit, discrete)
     advice = "is left out, as the header says. List it under `keep` to use it."
     notes = (*(f"{shown(name)} {advice}" for name in left_out), *table.notes)
     return replace(table, notes=notes, left_out=left_out, targets=targets)
 
 
-def _table(rows: Iterable[Row], where: str, options: ReadOptions, unit: str) -> Table:
+def _table(
+    rows: Iterable[Row], where: str, options: ReadOptions, unit: str, discrete: Container[int] = ()
+) -> Table:
     grid = Grid(rows, where, options, unit)
     header, notes = grid.header, grid.notes
     names = _names(header, grid.width, grid.place, trusted=options.trusted)
@@ -140,9 +150,15 @@ def _table(rows: Iterable[Row], where: str, options: ReadOptions, unit: str) -> 
     decimal = options.decimal or ("." if options.trusted else cells.decimal_mark(sample))
     style = cells.Style(where, lambda at: f"{unit} {grid.lines[at]}", decimal, options.trusted)
     categories = positions(options.nominal, names, where, "nominal")
+
+    def encoded(at: int, texts: list[str]) -> cells.Encoded:
+        return cells.encode(
+            names[at], texts, style, categories=at in categories, discrete=at in discrete
+        )
+
     columns: dict[int, cells.Encoded] = {}
     markers: set[str] = set()
-    for at, name in enumerate(names):
+    for at in range(grid.width):
         if at in dropped:
             continue
         texts = grid.column(at)
@@ -152,15 +168,13 @@ def _table(rows: Iterable[Row], where: str, options: ReadOptions, unit: str) -> 
             if header and not columns and _is_index(texts):
                 notes.append(f"Column {at + 1} has no name and numbers the rows: it is left out.")
                 continue
-        columns[at] = cells.encode(name, texts, style, categories=at in categories)
+        columns[at] = encoded(at, texts)
         markers |= cells.markers_among_numbers(columns[at], texts)
     # What a file writes for a missing number, it writes for a missing word too.
     style = replace(style, markers=frozenset(markers))
     for at, column in columns.items():
         if not options.trusted and not markers.isdisjoint(column.attribute.values or ()):
-            columns[at] = cells.encode(
-                names[at], grid.column(at), style, categories=at in categories
-            )
+            columns[at] = encoded(at, grid.column(at))
     return assembled([*columns.values()], len(grid.lines), names, notes)
 
 
@@ -226,11 +240,6 @@ def _is_header(first: Row, rest: list[Row], place: str) -> bool:
         f"{place}: it is unclear whether this row holds names or data. "
         "Set `header` to true or false for this dataset in the config."
     )
-
-
-def _only_sums(row: Row, first: Row) -> bool:
-    filled = row.filled()
-    return len(filled) < len(first.filled()) and all(map(cells.is_like_number, filled[1:]))
 
 
 def _names(header: list[str] | None, width: int, place: str, *, trusted: bool) -> list[str]:

@@ -21,9 +21,23 @@ class Column(NamedTuple):
     type: str  # continuous, discrete, time or string, by its first letter; empty if not given
     flags: set[str]  # class, meta, ignore and weight, likewise
 
+    @property
+    def is_discrete(self) -> bool:
+        return self.type in ("d", "s")
+
 
 def read_header(rows: list[list[str]]) -> tuple[list[Column], int]:
-    """From a file's first three rows: its columns and how many rows declare them, if any do."""
+    """From a file's first rows: its columns and how many rows declare them, if any do."""
+    filled = [at for at, row in enumerate(rows) if any(map(str.strip, row))][:3]
+    # An empty row may be that of the types or of the flags, or just a gap.
+    for chosen in (filled, [0, 1, 2]):
+        columns, count = _declared([rows[at] for at in chosen if at < len(rows)])
+        if count > 1:
+            return columns, chosen[count - 1] + 1 if count <= len(chosen) else len(rows)
+    return columns, count
+
+
+def _declared(rows: list[list[str]]) -> tuple[list[Column], int]:
     names = [" ".join(cell.split()) for cell in rows[0]]
     types, flags = (
         ([cell.strip() for cell in row] + [""] * len(names))[: len(names)]
@@ -69,9 +83,7 @@ def applied(
         elif (kind == "s" or flags) and not is_wanted:
             left_out.append(name)
             dropped.add(at)
-        if kind in ("d", "s"):
-            categories.add(at)
-    options = replace(options, header=True, drop=sorted(dropped), nominal=sorted(categories))
+    options = replace(options, header=True, drop=sorted(dropped))
     return options, tuple(left_out), tuple(targets)
 
 
