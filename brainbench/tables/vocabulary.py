@@ -68,8 +68,8 @@ _DESCRIPTION = {
         "# size length instances samples examples cases rows columns attributes attrs features "
         "variables dimensions dim dims classes labels missing imbalance ir year time times "
         "runtime elapsed latency duration seconds secs memory params parameters epochs iters "
-        "iterations id index no nr unnamed train training test testing val valid validation fold folds "
-        "seed run repeat score value result"
+        "iterations id index no nr unnamed train training test testing val valid validation "
+        "fold folds seed run repeat score value result"
     )
 }
 _FILLER = {
