@@ -7,7 +7,7 @@
 datasets:
   - uci263
 models:
-  - recall_network
+  - {model: recall_network, params: {absolute_tolerance: true}}  # as its authors' code
   - boosted_recall_network
   - mesh
   - modular_network
@@ -16,7 +16,7 @@ models:
   - one_r
   - naive_bayes
   - {model: knn, params: {widen_ranges: true}}  # Weka's IBk, as the paper ran it
-  - j48
+  - {model: j48, params: {absolute_tolerance: true}}  # as Weka's
   - mlp
   - svm
 repeats: 10

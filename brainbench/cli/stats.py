@@ -1,11 +1,17 @@
 """`brainbench stats`: tests, tables and figures."""
 
+import atexit
+import gc
+import os
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from brainbench.report.figures.process import Draw
 
 
 @click.command("stats")
@@ -50,6 +56,8 @@ def command(
     Several PATHs are joined into one study. Given one folder of result folders, each is
     reported on its own. The exit status is 1 if missing cells kept the tests from running.
     """
+    draw = _start_up()
+
     from brainbench.report.api import compare
     from brainbench.report.folder import write_report
     from brainbench.report.formats.terminal import report_text
@@ -64,13 +72,27 @@ def command(
         folder = out or _default_folder(sources)
         if out and len(studies) > 1:
             folder = out / sources[0].name
-        write_report(comparison, folder, sources, arff)
+        write_report(comparison, folder, sources, arff, draw)
         click.echo(report_text(comparison, shutil.get_terminal_size().columns, full))
         click.echo(f"\nThe whole report: {printable(str(folder / 'index.html'))}")
         if sources is not studies[-1]:
             click.echo()
     if any(comparison.selection.blocked for comparison in comparisons):
         sys.exit(1)
+
+
+def _start_up() -> "Draw":
+    """Make the most of a fresh process, whose time goes on imports and figures."""
+    from brainbench.report.figures.process import draw_here, drawing_process
+
+    if "pandas" in sys.modules:  # a notebook or another program: its process is not ours to tune
+        return draw_here
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin at start-up
+    gc.disable()  # nearly all that a report makes lives to its end
+    atexit.register(gc.freeze)  # or the interpreter would still collect as it leaves
+    if os.cpu_count() == 1:
+        return draw_here
+    return click.get_current_context().with_resource(drawing_process())
 
 
 def _default_folder(sources: list[Path]) -> Path:

@@ -11,7 +11,7 @@ from brainbench.stats.across import Procedure
 from brainbench.store.study import MissingPolicy
 from brainbench.tables.hints import Columns, Hints
 from brainbench.tables.join import join
-from brainbench.tables.sources import Source, read_source, wanted_metric
+from brainbench.tables.sources import Source, read_sources
 from brainbench.tables.vocabulary import ERROR_RATE, word
 
 
@@ -47,8 +47,7 @@ def compare(
         hints = replace(hints, metric_named=True)
     if metric == "classif.ce":  # as mlr3 heads it
         metric, better = ERROR_RATE.name, better or "lower"
-    wanted = wanted_metric(metric or "accuracy", better)
-    results = join([read_source(source, wanted, hints) for source in sources])
+    results = join(read_sources(sources, metric or "accuracy", better, hints))
     if hints.pairs and all(origin.study for origin in results.origins):
         raise InputError(f"--columns is for tables, and {results.name} is none. Leave it out.")
     stored = results.options

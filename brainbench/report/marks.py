@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from brainbench.stats.resampled import corrected_t_tests
-from brainbench.store.study import PLACE, POOLED, SIZES
+from brainbench.store.study import PLACE, POOLED, SIZES, T_TEST
 from brainbench.tables.results import Results
 
 
@@ -69,8 +69,8 @@ def compare_folds(results: Results, base: str, alpha: float) -> dict[str, FoldCo
 
 def _groups(results: Results) -> Iterator[_Group]:
     folds = results.scores[results.scores["pairing"] != ""]
-    if "t_test" in folds:
-        folds = folds[folds["t_test"].ne(False)]
+    if T_TEST in folds:
+        folds = folds[folds[T_TEST] != 0]
     values = np.array(folds[list(results.metrics)], float)
     for column, name in enumerate(results.metrics):
         if name + POOLED in folds:  # a pooled score is no mean over the folds

@@ -18,6 +18,7 @@ from brainbench.store.study import (
     POOLED,
     SIZES,
     SWEEP,
+    T_TEST,
     CellWarning,
     Choice,
     DatasetRecord,
@@ -102,6 +103,8 @@ def _columns(
         if pooled and metric.pools:
             values = derive(pooled)[pools] if derive else folds.values(pooled_key(metric, dataset))
             columns[metric.name + POOLED] = values
+    if dataset.protocol.folds > 1 and not dataset.protocol.allows_t_test:
+        columns[T_TEST] = np.zeros(len(folds))
     return columns
 
 
@@ -122,10 +125,10 @@ def _frame(blocks: list[_Block], labels: list[str], metrics: Sequence[Metric]) -
     names = pd.DataFrame([names for names, _ in blocks], columns=labels)
     table = dict(names.take(np.repeat(np.arange(len(blocks)), sizes or 0)).reset_index(drop=True))
     found = set().union(*(columns for _, columns in blocks))
-    pooled = [metric.name + POOLED for metric in metrics if metric.name + POOLED in found]
-    for name in [*PLACE, *(metric.name for metric in metrics), *SIZES, *pooled]:
+    optional = filter(found.__contains__, [*(each.name + POOLED for each in metrics), T_TEST])
+    for name in [*PLACE, *(metric.name for metric in metrics), *SIZES, *optional]:
         parts = [
-            columns[name] if name in columns else np.full(size, np.nan)
+            columns[name] if name in columns else np.full(size, 1 if name == T_TEST else np.nan)
             for (_, columns), size in zip(blocks, sizes, strict=True)
         ]
         table[name] = np.concatenate([np.empty(0, int if name in PLACE + SIZES else float), *parts])

@@ -16,6 +16,7 @@ SWEEP = ["condition", "level"]
 PLACE = ["repeat", "fold"]
 SIZES = ["train_rows", "test_rows"]
 POOLED = "_pooled"  # after a metric's name: the column of its values from pooled counts
+T_TEST = "t_test"  # a column that is 0 on folds for which the t-test is not valid, and else 1
 TRAIN_SIZE = "train_size"  # the condition of learning curves; the others are kinds of noise
 
 
@@ -119,7 +120,8 @@ class Study:
     datasets: tuple[DatasetRecord, ...]  # those that could be had; `gaps` names the others
     models: tuple[ModelRecord, ...]
     #: A row a fold: CELL, PLACE, each metric (NaN where the fold leaves it undefined), SIZES and,
-    #: if any cell is pooled, the POOLED columns. Cells in `gaps` may have some rows here.
+    #: only where some cell needs them, POOLED columns and T_TEST.
+    #: Cells in `gaps` may have some rows here.
     scores: "pd.DataFrame"
     #: The same under each condition, such as a level of noise, with SWEEP after CELL.
     sweeps: "pd.DataFrame"
@@ -140,12 +142,12 @@ class Study:
 
 def with_pooled(scores: "pd.DataFrame") -> "pd.DataFrame":
     """With pooled values in place of the folds' own. A cell's score is the mean of its rows."""
-    names = [column.removesuffix(POOLED) for column in scores if column.endswith(POOLED)]
+    names = [name for name in scores if name + POOLED in scores]
     return scores.assign(**{name: scores[name + POOLED].fillna(scores[name]) for name in names})
 
 
 # Columns of the results and tables of the report, which a metric of the same name would replace.
-_RESERVED = {*CELL, *SWEEP, *PLACE, *SIZES, TRAIN_SIZE, "pairing", "t_test", "mean_rank"} | {
+_RESERVED = {*CELL, *SWEEP, *PLACE, *SIZES, TRAIN_SIZE, T_TEST, "pairing", "mean_rank"} | {
     "total_seconds",
     "summary",
     "versus",

@@ -38,7 +38,7 @@ class Results:
     #: A row a fold, of finished cells only: CELL, PLACE, SIZES (NaN if unknown), each metric, and
     #: `pairing`. Cells of a dataset with the same pairing had the same data and folds; it is empty
     #: where a row is a cell's mean. Such a row may give a deviation, as in `accuracy_sd`.
-    #: A result folder adds its POOLED columns, and `t_test`: whether that is valid on the folds.
+    #: Our own results may add POOLED columns and T_TEST.
     scores: pd.DataFrame
     gaps: tuple[Gap, ...]  # all the other cells
     #: CELL, SWEEP, PLACE and each metric.
@@ -76,15 +76,12 @@ def study_results(study: Study) -> Results:
     unfinished = [(gap.dataset, gap.model) for gap in study.gaps]
     scores = study.scores[~rows_of(study.scores, unfinished)].replace([np.inf, -np.inf], np.nan)
     pairings = {name: record.digest + record.protocol.label for name, record in records.items()}
-    testable = [name for name, record in records.items() if record.protocol.allows_t_test]
     return Results(
         origins=(Origin(study.name, models, study),),
         datasets=tuple(dict.fromkeys([*records, *(gap.dataset for gap in study.gaps)])),
         models=models,
         metrics={metric.name: metric for metric in study.metrics},
-        scores=scores.assign(
-            pairing=scores["dataset"].map(pairings), t_test=scores["dataset"].isin(testable)
-        ),
+        scores=scores.assign(pairing=scores["dataset"].map(pairings)),
         gaps=study.gaps,
         sweeps=study.sweeps[~rows_of(study.sweeps, unfinished)],
         choices=study.choices,

@@ -1,6 +1,7 @@
 """What `stats` can be given: result folders, folders of them, tables and DataFrames."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,25 +10,13 @@ import pandas as pd
 from brainbench.errors import InputError, suggest
 from brainbench.metrics import METRICS, Metric
 from brainbench.store.folder import is_result_folder, read_study
-from brainbench.store.study import Study
+from brainbench.store.study import Study, check_metric_name
 from brainbench.tables.hints import Hints
-from brainbench.tables.results import CELL, PLACE, SIZES, Results, study_results
-from brainbench.tables.sheet import frame_sheet, read_sheet
+from brainbench.tables.results import Results, study_results
+from brainbench.tables.sheet import Sheet, frame_sheet, read_sheet
 from brainbench.tables.tables import table_results
 
 Source: TypeAlias = str | os.PathLike[str] | Study | pd.DataFrame
-
-# Columns of the results and tables of the report, which a metric of the same name would replace.
-_RESERVED = {*CELL, *PLACE, *SIZES, "pairing", "mean_rank", "total_seconds"} | {
-    "summary",
-    "versus",
-    "tests",
-    "missing",
-    "noise",
-    "datasets",
-    "models",
-    "cells",
-}
 
 
 def find_sources(path: Path) -> list[Path]:
@@ -42,39 +31,49 @@ def find_sources(path: Path) -> list[Path]:
     )
 
 
-def wanted_metric(name: str, better: str | None = None) -> Metric:
-    """A built-in metric, or a table's own, whose direction must then be given."""
+def wanted_metric(
+    name: str, better: str | None = None, known: dict[str, Metric] = METRICS
+) -> Metric:
+    """A known metric, or a table's own, whose direction must then be given."""
     if better not in (None, "higher", "lower"):
         raise InputError(f"--better: {better!r} is neither 'higher' nor 'lower'.")
-    if name in METRICS:
-        direction = "higher" if METRICS[name].higher_is_better else "lower"
+    if name in known:
+        direction = "higher" if known[name].higher_is_better else "lower"
         if better not in (None, direction):
             raise InputError(
                 f"--better: {direction} {name} is better. If the table holds something else, "
                 f"name it, as in: --metric error --better {better}"
             )
-        return METRICS[name]
+        return known[name]
     if better is None:
         raise InputError(
-            f"--metric: {name!r} is not a built-in metric. {suggest(name, METRICS)} "
+            f"--metric: {name!r} is not a built-in metric. {suggest(name, known)} "
             "For a table's own metric, add --better higher or --better lower."
         )
-    if not (name.isascii() and name.isidentifier()) or name in _RESERVED:
-        raise InputError(f"--metric: {name!r} cannot name a metric. Use a word such as error_rate.")
+    check_metric_name(name)
     return Metric(name, name, better == "higher", 3)
 
 
-def read_source(source: Source, metric: Metric, hints: Hints) -> Results:
-    """`metric` is what a table holds if its header does not say."""
+def read_sources(
+    sources: Sequence[Source], metric: str, better: str | None, hints: Hints
+) -> list[Results]:
+    """`metric` is what a table holds if its header does not say. A study may have defined it."""
+    opened = [_opened(source, metric) for source in sources]
+    studies = [each for each in opened if isinstance(each, Study)]
+    known = METRICS | {each.name: each for study in studies for each in study.metrics}
+    wanted = wanted_metric(metric, better, known)
+    return [
+        study_results(each) if isinstance(each, Study) else table_results(each, wanted, hints)
+        for each in opened
+    ]
+
+
+def _opened(source: Source, metric: str) -> Study | Sheet:
     if isinstance(source, Study):
-        return study_results(source)
+        return source
     if isinstance(source, pd.DataFrame):
-        return table_results(frame_sheet(source), metric, hints)
+        return frame_sheet(source)
     path, *others = find_sources(Path(source))
     if others:
         raise InputError(f"{source} holds several result folders. Name one, such as {path}.")
-    return (
-        study_results(read_study(path))
-        if path.is_dir()
-        else table_results(read_sheet(path), metric, hints)
-    )
+    return read_study(path, [metric]) if path.is_dir() else read_sheet(path)

@@ -9,7 +9,7 @@ import pandas as pd
 from brainbench.data.readers.cells import spelled_alike
 from brainbench.errors import InputError
 from brainbench.metrics import METRICS, Metric
-from brainbench.store.study import Gap
+from brainbench.store.study import POOLED, T_TEST, Gap
 from brainbench.tables import weka_import
 from brainbench.tables.hints import AXES, Hints
 from brainbench.tables.layout import Layout
@@ -60,7 +60,9 @@ def table_results(sheet: Sheet, metric: Metric, hints: Hints = _NO_HINTS) -> Res
     for each in metrics:
         rows = _in_range(rows, each, roles, notes, bounded=not is_wekas)
     notes.insert(0, _what_was_read(sheet, rows, metrics))
-    if passed := [x for x in dict.fromkeys(roles.passed_over) if not exact or x not in _BASELINE]:
+    added = _added_to_folds(sheet, rows.index) if set(sheet.header) >= _FOLDS else {}
+    rows, read = rows.assign(**added), {*added, *(_BASELINE if exact else ())}
+    if passed := [name for name in dict.fromkeys(roles.passed_over) if name not in read]:
         names = ", ".join(passed[:12]) + (", ..." if len(passed) > 12 else ".")
         notes += [] if is_wekas else [f"{sheet.name}: passed over, as holding no results: {names}"]
     digests = {}
@@ -68,6 +70,15 @@ def table_results(sheet: Sheet, metric: Metric, hints: Hints = _NO_HINTS) -> Res
         data = np.array(sheet.columns[sheet.header.index("data")], object)[rows.index]
         digests = dict(zip(rows["dataset"], data, strict=True))
     return _results(sheet, rows, metrics, digests, notes)
+
+
+def _added_to_folds(sheet: Sheet, rows: pd.Index) -> dict[str, np.ndarray]:
+    """The columns of our own `folds.csv` that say how its folds may be used."""
+    return {
+        name: pd.to_numeric(np.array(column, object)[rows], errors="coerce")
+        for name, column in zip(sheet.header, sheet.columns, strict=True)
+        if name == T_TEST or name.endswith(POOLED)
+    }
 
 
 def _results(
@@ -85,8 +96,9 @@ def _results(
         **{name: np.nan for name in SIZES if name not in rows},
     )
     names = [each.name for each in metrics]
+    added = [name for name in (*(name + POOLED for name in names), T_TEST) if name in rows]
     deviations = [f"{name}_sd" for name in names if rows[f"{name}_sd"].notna().any()]
-    rows = rows[[*AXES, *names, *deviations, *SIZES, "pairing"]]
+    rows = rows[[*AXES, *names, *deviations, *SIZES, *added, "pairing"]]
     scores, gaps = _finished(rows, names[0], datasets, models)
     return Results(
         origins=(Origin(sheet.name, models),),

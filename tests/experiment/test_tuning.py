@@ -48,7 +48,9 @@ def naive_tuning(learners, dataset, folds, count):
 
         inner = inner_splits(dataset, train, seed, count)
         scores = [
-            np.mean([100 * np.mean(predict(each, a, b).decided() == dataset.y[b]) for a, b in inner])
+            np.mean(
+                [100 * np.mean(predict(each, a, b).decided() == dataset.y[b]) for a, b in inner]
+            )
             for each in learners
         ]
         best = int(np.round(scores, 9).argmax())
@@ -91,7 +93,9 @@ def test_a_users_model_is_tuned_as_grid_search_tunes_it():
 def test_a_space_of_one_point_is_the_plain_model(tmp_path):
     for model, params in [("j48", {"min_leaf": 5}), ("mlp", {"epochs": 20}), ("svm", {"C": 3})]:
         plain, tuned = (
-            numbers(brainbench.run(study_of({"model": model, key: params}, datasets=LABOR), tmp_path))
+            numbers(
+                brainbench.run(study_of({"model": model, key: params}, datasets=LABOR), tmp_path)
+            )
             for key in ("params", "tune")
         )
         assert tuned.equals(plain)
@@ -159,7 +163,10 @@ def test_past_the_budget_a_seeded_sample_holds_the_defaults():
 
 
 def test_choices_failures_and_edges_are_stored_and_reported(tmp_path):
-    tree = {"model": "sklearn.tree.DecisionTreeClassifier", "tune": {"min_samples_leaf": [30, 40, -1.5]}}
+    tree = {
+        "model": "sklearn.tree.DecisionTreeClassifier",
+        "tune": {"min_samples_leaf": [30, 40, -1.5]},
+    }
     models = {"model": "knn", "tune": {"k": [30, 60, 90]}}, tree | {"name": "tree"}
     config = write_config(tmp_path, study_of(*models, tuning={"metric": "kappa"}))
     assert invoke("run", config, "--out", tmp_path, "--jobs", 1).exit_code == 0
@@ -171,7 +178,7 @@ def test_choices_failures_and_edges_are_stored_and_reported(tmp_path):
     said = " ".join(invoke("stats", tmp_path).stdout.split())
     assert "knn chose the lowest k in 100% of folds" in said
     assert "1 of 3 candidates failed" in said
-    methods = (tmp_path / "report" / "methods.txt").read_text()
+    methods = (tmp_path / "report" / "methods.tex").read_text()
     assert "knn and tree were tuned inside each training fold, by kappa on 5 inner folds" in methods
 
 
@@ -211,7 +218,9 @@ def test_a_sampler_never_touches_test_rows():
     dataset = replace(dataset, y=(np.arange(120) % 5 == 0).astype(np.int32))
     for name in ("SMOTE", "RandomOverSampler"):
         filtered = learner_of({"model": "zero_r", "filters": f"imblearn.over_sampling.{name}"})
-        probabilities = filtered.predict_folds(dataset, CrossValidation(1, 3).draw(dataset)).predictions.probabilities
+        probabilities = filtered.predict_folds(
+            dataset, CrossValidation(1, 3).draw(dataset)
+        ).predictions.probabilities
         assert probabilities.shape == (120, 3)
         np.testing.assert_array_equal(probabilities[:, 0], probabilities[:, 1])
 

@@ -146,7 +146,7 @@ def test_with_its_patients_grouped_the_clinic_has_the_right_winner(tmp_path):
         (["--group", "g"], "all rows of one g in the same fold", True),
         (["--time", "t"], "trains on all earlier rows", False),
         (["--folds", "loo", "--drop", "g"], "leave-one-out", False),
-        (["--split", "66", "--drop", "g"], "66% for training", True),
+        (["--split", "66", "--drop", "g"], "for training, drawn as in Weka", True),
     ],
 )
 def test_each_scheme_has_its_own_sentence_and_test(tmp_path, options, sentence, is_tested):
@@ -160,7 +160,7 @@ def test_each_scheme_has_its_own_sentence_and_test(tmp_path, options, sentence, 
     assert (
         ("significantly better than zero_r" in said) == is_tested == ("none is valid" not in said)
     )
-    assert sentence in (out / "report" / "methods.txt").read_text()
+    assert sentence in (out / "report" / "methods.tex").read_text()
 
 
 def test_learning_curves_use_nested_stratified_samples(tmp_path):
