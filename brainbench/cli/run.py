@@ -1,5 +1,6 @@
 """`brainbench run`."""
 
+import gc
 import signal
 import sys
 from contextlib import ExitStack, closing
@@ -10,8 +11,8 @@ import click
 
 from brainbench.cli.options import data_dir_option, source_option
 from brainbench.cli.progress import TerminalObserver
+from brainbench.cli.start_up import tune_process
 from brainbench.errors import InputError
-from brainbench.experiment.imports import import_quickly
 from brainbench.experiment.observer import Observer
 from brainbench.experiment.workers import start_workers
 from brainbench.models import BUILT_IN
@@ -89,15 +90,18 @@ def command(
     CONFIG is a YAML file or a shipped config: quick, uci263, cc18, mnist500.
     Without one, give data files and --model.
     """
+    is_tuned = tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
         progress = TerminalObserver()
         if not dry_run:  # first, so that they start up while this process does
             workers = stack.enter_context(closing(start_workers(jobs, scheduler, progress.note)))
-        import_quickly("brainbench.experiment.api")
         from brainbench.cli import run_output
         from brainbench.experiment import api
 
+        if is_tuned:
+            gc.freeze()
+            gc.enable()
         settings = {key: options.pop(key) for key in _SETTINGS}
         columns = {key: options.pop(key) for key in _COLUMNS}
         config = _config(inputs, models, columns).with_settings(settings)

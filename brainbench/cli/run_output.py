@@ -1,11 +1,14 @@
 """What `brainbench run` prints before and after its work."""
 
+import math
 import re
 import shlex
 import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import click
@@ -73,15 +76,20 @@ def print_study(study: Study, folder: Path) -> None:
         click.echo(f"{LEAK_MARK}: a column that gives the class away was kept.\n")
     for line in (*_warning_lines(study), *_gap_lines(study.gaps)):
         click.echo(printable(line), err=True)
-    if not study.scores.empty:
+    if len(study.fold_columns["fold"]):
         next_command = shlex.join(["brainbench", "stats", str(folder)])
         click.echo(f"For tests and tables: {printable(next_command)}", err=True)
 
 
 def _accuracy_table(study: Study) -> str:
     """On a terminal, models that do not fit its width go on in a table below."""
-    means = study.scores.groupby(["dataset", "model"])["accuracy"].mean()
-    texts = {cell: f"{mean:.2f}" for cell, mean in means.items()}
+    columns, texts = study.fold_columns, {}
+    rows_of_folds = zip(
+        columns["dataset"], columns["model"], columns["accuracy"].tolist(), strict=True
+    )
+    for cell, folds in groupby(rows_of_folds, itemgetter(0, 1)):
+        defined = [accuracy for _, _, accuracy in folds if not math.isnan(accuracy)]
+        texts[cell] = f"{math.fsum(defined) / len(defined):.2f}" if defined else "undefined"
     texts |= {(gap.dataset, gap.model): gap.kind for gap in study.gaps}
     models = [model.name for model in study.models]
     rows = [

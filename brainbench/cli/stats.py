@@ -1,7 +1,5 @@
 """`brainbench stats`: tests, tables and figures."""
 
-import atexit
-import gc
 import os
 import shutil
 import sys
@@ -9,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from brainbench.cli.start_up import tune_process
 
 if TYPE_CHECKING:
     from brainbench.report.figures.process import Draw
@@ -85,12 +85,7 @@ def _start_up() -> "Draw":
     """Make the most of a fresh process, whose time goes on imports and figures."""
     from brainbench.report.figures.process import draw_here, drawing_process
 
-    if "pandas" in sys.modules:  # a notebook or another program: its process is not ours to tune
-        return draw_here
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin at start-up
-    gc.disable()  # nearly all that a report makes lives to its end
-    atexit.register(gc.freeze)  # or the interpreter would still collect as it leaves
-    if os.cpu_count() == 1:
+    if not tune_process() or os.cpu_count() == 1:  # nearly all that a report makes lives to its end
         return draw_here
     return click.get_current_context().with_resource(drawing_process())
 

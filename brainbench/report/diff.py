@@ -1,5 +1,6 @@
 """The regression check's findings, for the terminal and as Markdown."""
 
+import math
 from collections import Counter
 
 from brainbench.report.text import markdown, printable
@@ -19,9 +20,10 @@ def _failing_first(findings: list[Finding], rules: Rules) -> list[Finding]:
     return sorted(findings, key=lambda finding: (not rules.fails(finding.kind), finding.kind))
 
 
-def _accuracies(finding: Finding) -> list[str]:
+def _scores(finding: Finding) -> list[str]:
+    values = [math.nan if each is None else each for each in (finding.before, finding.after)]
     return [
-        "none" if value is None else f"{value:.2f}" for value in (finding.before, finding.after)
+        "none" if math.isnan(each) else f"{each:.{2 if abs(each) > 1 else 3}f}" for each in values
     ]
 
 
@@ -31,7 +33,7 @@ def as_text(findings: list[Finding], rules: Rules, cells: int) -> str:
     for finding in _failing_first(findings, rules):
         shown[finding.kind] += 1
         if shown[finding.kind] <= _MOST_LINES:
-            change = " -> ".join(_accuracies(finding))
+            change = " -> ".join(_scores(finding))
             remark = f" ({finding.remark})" if finding.remark else ""
             lines.append(
                 f"  {finding.kind}: {finding.model} on {finding.dataset}: {change}{remark}"
@@ -50,6 +52,6 @@ def as_markdown(findings: list[Finding], rules: Rules, cells: int) -> str:
         ]
     for finding in _failing_first(findings, rules):
         names = markdown(finding.dataset), markdown(finding.model)
-        row = finding.kind, *names, *_accuracies(finding), markdown(finding.remark)
+        row = finding.kind, *names, *_scores(finding), markdown(finding.remark)
         lines.append(f"| {' | '.join(row)} |")
     return "\n".join([*lines, ""])

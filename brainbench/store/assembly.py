@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,13 +21,11 @@ from brainbench.store.study import (
     T_TEST,
     CellWarning,
     Choice,
+    Columns,
     DatasetRecord,
     Gap,
     Study,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _Block = tuple[tuple[Any, ...], dict[str, np.ndarray]]  # the names of some folds, and their columns
 
@@ -63,8 +61,8 @@ def assemble_study(store: Store, manifest: Manifest) -> Study:
         manifest.name,
         manifest.datasets,
         manifest.models,
-        _frame(plain, CELL, metrics),
-        _frame(swept, CELL + SWEEP, metrics),
+        _joined(plain, CELL, metrics),
+        _joined(swept, CELL + SWEEP, metrics),
         metrics,
         tuple(choices),
         tuple(gaps),
@@ -118,12 +116,14 @@ def _warnings(folds: StoredFolds) -> Iterator[tuple[str, int]]:
     return iter(tally.items())
 
 
-def _frame(blocks: list[_Block], labels: list[str], metrics: Sequence[Metric]) -> "pd.DataFrame":
-    import pandas as pd
-
-    sizes = [len(columns["fold"]) for _, columns in blocks]
-    names = pd.DataFrame([names for names, _ in blocks], columns=labels)
-    table = dict(names.take(np.repeat(np.arange(len(blocks)), sizes or 0)).reset_index(drop=True))
+def _joined(blocks: list[_Block], labels: list[str], metrics: Sequence[Metric]) -> Columns:
+    sizes = np.array([len(columns["fold"]) for _, columns in blocks], int)
+    table: Columns = {
+        label: np.array(
+            [names[at] for names, _ in blocks], float if label == "level" else object
+        ).repeat(sizes)
+        for at, label in enumerate(labels)
+    }
     found = set().union(*(columns for _, columns in blocks))
     optional = filter(found.__contains__, [*(each.name + POOLED for each in metrics), T_TEST])
     for name in [*PLACE, *(metric.name for metric in metrics), *SIZES, *optional]:
@@ -132,4 +132,4 @@ def _frame(blocks: list[_Block], labels: list[str], metrics: Sequence[Metric]) -
             for (_, columns), size in zip(blocks, sizes, strict=True)
         ]
         table[name] = np.concatenate([np.empty(0, int if name in PLACE + SIZES else float), *parts])
-    return pd.DataFrame(table)
+    return table

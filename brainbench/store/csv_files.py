@@ -1,20 +1,21 @@
 """The CSV files of a result folder. They are copies: the store can always make them again."""
 
+import csv
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
 from brainbench.files import file_name, replacing
 from brainbench.metrics.predictions import Predictions
+from brainbench.resampling.folds import Place
 from brainbench.store.cells import guard
 from brainbench.store.database import Store
 from brainbench.store.manifest import Manifest
-from brainbench.store.study import CELL, PLACE, TRAIN_SIZE, Study
+from brainbench.store.study import CELL, PLACE, TRAIN_SIZE, Columns, Study
 
 FOLDS_NAME = "folds.csv"
 _NAMES = FOLDS_NAME, "noise.csv", "curves.csv", "tuning.csv"
@@ -30,20 +31,38 @@ def refuse_to_replace_others(folder: Path) -> None:
 
 
 def write_scores(folder: Path, study: Study) -> None:
-    sized = study.sweeps["condition"] == TRAIN_SIZE
-    noise = study.sweeps[~sized].rename(columns={"condition": "noise"})
-    curves = study.sweeps[sized].drop(columns="condition").rename(columns={"level": TRAIN_SIZE})
+    sweeps = study.sweep_columns
+    sized = sweeps["condition"] == TRAIN_SIZE
+    noise = {
+        "noise" if name == "condition" else name: each[~sized] for name, each in sweeps.items()
+    }
+    curves = {TRAIN_SIZE if name == "level" else name: each[sized] for name, each in sweeps.items()}
+    del curves["condition"]
     choices = [
         (*each[:4], json.dumps(each.params), each.score, each.failed) for each in study.choices
     ]
-    tuning = pd.DataFrame(choices, columns=[*CELL, *PLACE, "params", "inner_score", "failed"])
-    for name, table in zip(_NAMES, (study.scores, noise, curves, tuning), strict=True):
-        if table.empty and name != FOLDS_NAME:
+    names = [*CELL, *PLACE, "params", "inner_score", "failed"]
+    tuning = dict(zip(names, np.array(choices, object).reshape(-1, len(names)).T, strict=True))
+    for name, table in zip(_NAMES, (study.fold_columns, noise, curves, tuning), strict=True):
+        if len(table["fold"]) or name == FOLDS_NAME:
+            guarded = {text: guard(text) for column in CELL for text in set(table[column])}
+            _write(
+                folder / name,
+                [table | {c: np.array([*map(guarded.get, table[c])], object) for c in CELL}],
+            )
+        else:
             (folder / name).unlink(missing_ok=True)
-            continue
-        names = {column: table[column].astype("category").map(guard) for column in CELL}
-        with replacing(folder / name) as draft:
-            table.assign(**names).to_csv(draft, index=False)
+
+
+def _write(path: Path, parts: Iterable[Columns]) -> None:
+    """The parts have the same columns. NaN is an empty cell."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        for index, part in enumerate(parts):
+            if index == 0:
+                writer.writerow(part)
+            columns = (np.where(each != each, None, each).tolist() for each in part.values())
+            writer.writerows(zip(*columns, strict=True))
 
 
 def write_predictions(
@@ -62,21 +81,17 @@ def write_predictions(
                 path.unlink(missing_ok=True)
             continue
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            for index, (place, rows, said) in enumerate(store.predictions(key, repeats)):
-                columns = dict(zip(PLACE, place, strict=True))
-                table = pd.DataFrame(columns | _columns(datasets[dataset], rows, said))
-                table.to_csv(file, index=False, header=index == 0)
+        _write(
+            path, (_columns(datasets[dataset], *each) for each in store.predictions(key, repeats))
+        )
 
 
-def _columns(dataset: Dataset, rows: np.ndarray, predictions: Predictions) -> dict[str, np.ndarray]:
+def _columns(dataset: Dataset, place: Place, rows: np.ndarray, said: Predictions) -> Columns:
     labels = np.array([*map(guard, dataset.classes), ""])  # so -1, no class, is an empty cell
-    columns = {
-        "row": dataset.row_numbers[rows],
-        "actual": labels[dataset.y[rows]],
-        "predicted": labels[predictions.decided()],
-    }
-    for prefix, values in (("p", predictions.probabilities), ("margin", predictions.margins)):
+    columns = {name: np.full(len(rows), number) for name, number in zip(PLACE, place, strict=True)}
+    columns["row"] = dataset.row_numbers[rows]
+    columns["actual"], columns["predicted"] = labels[dataset.y[rows]], labels[said.decided()]
+    for prefix, values in (("p", said.probabilities), ("margin", said.margins)):
         if values is not None:
             names = (f"{prefix}({name})" for name in dataset.classes)
             columns |= zip(names, values.T, strict=True)

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from brainbench.errors import InputError
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MissingPolicy = Literal["drop-datasets", "drop-models"]
+Columns = dict[str, Any]  # arrays of one length, by name
 CELL = ["dataset", "model"]
 SWEEP = ["condition", "level"]
 PLACE = ["repeat", "fold"]
@@ -112,7 +114,7 @@ class StatsOptions:
     missing: MissingPolicy | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Study:
     """The last config that ran in a result folder, with its results."""
 
@@ -122,9 +124,9 @@ class Study:
     #: A row a fold: CELL, PLACE, each metric (NaN where the fold leaves it undefined), SIZES and,
     #: only where some cell needs them, POOLED columns and T_TEST.
     #: Cells in `gaps` may have some rows here.
-    scores: "pd.DataFrame"
+    fold_columns: Columns
     #: The same under each condition, such as a level of noise, with SWEEP after CELL.
-    sweeps: "pd.DataFrame"
+    sweep_columns: Columns
     metrics: tuple[Metric, ...] = STANDARD
     choices: tuple[Choice, ...] = ()
     gaps: tuple[Gap, ...] = ()
@@ -132,12 +134,31 @@ class Study:
     stats: StatsOptions = StatsOptions()
     versions: dict[str, str] = field(default_factory=dict)  # of brainbench and its libraries
 
+    def __repr__(self) -> str:
+        sizes = f"{len(self.datasets)} datasets, {len(self.models)} models, {len(self.gaps)} gaps"
+        return f"<Study {self.name}: {sizes}>"
+
+    @cached_property
+    def scores(self) -> "pd.DataFrame":
+        """A row a fold. It is made on first use, since a run has no other need of pandas."""
+        return _frame(self.fold_columns)
+
+    @cached_property
+    def sweeps(self) -> "pd.DataFrame":
+        return _frame(self.sweep_columns)
+
     @property
     def means(self) -> "pd.DataFrame":
         """A row for each finished cell, with its score by each metric, pooled where it must be."""
         scores = with_pooled(self.scores).groupby(CELL, sort=False)
         means = scores[[metric.name for metric in self.metrics]].mean()
         return means[~means.index.isin([(gap.dataset, gap.model) for gap in self.gaps])]
+
+
+def _frame(columns: Columns) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(columns)
 
 
 def with_pooled(scores: "pd.DataFrame") -> "pd.DataFrame":

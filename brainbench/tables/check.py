@@ -1,28 +1,30 @@
-"""The regression check: a study's accuracy against a committed table."""
+"""The regression check: a study's scores against a committed table."""
 
 import csv
-from collections.abc import Mapping
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from brainbench.errors import InputError
 from brainbench.files import replacing
+from brainbench.metrics import Metric
 from brainbench.store.cells import guard, unguard
-from brainbench.store.study import Study, family_name
+from brainbench.store.study import CELL, Study, family_name
 from brainbench.tables.sheet import read_sheet
 from brainbench.tables.tables import read_means
 
-#: Points. It covers the rounding of a table with two decimals.
-DEFAULT_TOLERANCE = 0.01
 _ROUNDING_NOISE = 1e-9
-_COLUMNS = ["dataset", "model", "accuracy", "data", "protocol"]
+_PROVENANCE = ["data", "protocol"]  # the last columns of a baseline; the metrics' come before
+_HEADER = rb"dataset,model,[\w,]+,data,protocol"
 
 Kind = Literal["dropped", "vanished", "failed", "data changed", "protocol changed", "gained", "new"]
 
 
 class Entry(NamedTuple):
-    accuracy: float
+    scores: dict[str, float]  # by metric; NaN where it is undefined
     data: str = ""  # a table from elsewhere says nothing of data or protocol
     protocol: str = ""
 
@@ -32,12 +34,15 @@ Entries = dict[tuple[str, str], Entry]  # by dataset and model
 
 @dataclass(frozen=True)
 class Rules:
-    tolerance: float = DEFAULT_TOLERANCE
-    by_model: Mapping[str, float] = field(default_factory=dict)
+    metrics: Sequence[Metric]
+    #: In the metric's units, by the name of a metric, a model or a grid; "" for all others.
+    tolerances: Mapping[str, float] = field(default_factory=dict)
     two_sided: bool = False
 
-    def tolerance_of(self, model: str) -> float:
-        return self.by_model.get(model, self.by_model.get(family_name(model), self.tolerance))
+    def tolerance_of(self, model: str, metric: Metric) -> float:
+        """By default it covers the rounding of the report's tables."""
+        names = filter(self.tolerances.__contains__, (metric.name, model, family_name(model), ""))
+        return next(map(self.tolerances.__getitem__, names), 10**-metric.decimals)
 
     def fails(self, kind: Kind) -> bool:
         return kind != "new" and (kind != "gained" or self.two_sided)
@@ -53,79 +58,97 @@ class Finding:
     remark: str = ""
 
 
-def entries_of(study: Study) -> Entries:
+def entries_of(study: Study, metrics: Sequence[Metric]) -> Entries:
     """The finished cells alone: a mean of some folds is no result."""
-    means = study.scores.groupby(["dataset", "model"], sort=False)["accuracy"].mean()
-    unfinished = {(gap.dataset, gap.model) for gap in study.gaps}
     datasets = {dataset.name: dataset for dataset in study.datasets}
-    entries = {}
-    for (name, model), mean in means.items():
-        if (name, model) not in unfinished:
-            record = datasets[name]
-            entries[name, model] = Entry(round(mean, 6), record.digest[:12], record.protocol.label)
-    return entries
+    means = study.means[[metric.name for metric in metrics]]
+    return {
+        (name, model): Entry(
+            {metric: round(mean, 6) for metric, mean in scores.items()},
+            datasets[name].digest[:12],
+            datasets[name].protocol.label,
+        )
+        for (name, model), scores in means.to_dict("index").items()
+    }
 
 
-def read_baseline(path: Path) -> Entries:
+def metrics_in(path: Path) -> list[str]:
+    """Those of a baseline that `write_baseline` wrote, and none for any other file."""
+    header = list(read_sheet(path).header) if path.is_file() and path.stat().st_size else []
+    return header[2:-2] if header[:2] + header[-2:] == CELL + _PROVENANCE else []
+
+
+def read_baseline(path: Path, metrics: Sequence[Metric]) -> Entries:
     if not path.is_file():
         raise InputError(f"{path}: there is no such baseline. Write one with --update.")
-    means = read_means(path).stack().dropna()
-    sheet = read_sheet(path)
-    if list(sheet.header) == _COLUMNS:
-        known = {
-            (unguard(row[0]), unguard(row[1])): row[3:] for row in zip(*sheet.columns, strict=True)
-        }
-        return {cell: Entry(mean, *known[cell]) for cell, mean in means.items()}
-    if means.max() <= 1:  # every drop would pass for a gain
-        raise InputError(f"{path}: its accuracies are fractions. Give them in percent.")
-    return {cell: Entry(mean) for cell, mean in means.items()}
+    tables = {metric.name: read_means(path, metric) for metric in metrics}
+    known: dict[tuple[str, str], Sequence[str]] = {}
+    if metrics_in(path):
+        rows = zip(*read_sheet(path).columns, strict=True)
+        known = {(unguard(row[0]), unguard(row[1])): row[-2:] for row in rows}
+    for metric in () if known else metrics:
+        if metric.bounds[1] == 100 and tables[metric.name].max(axis=None) <= 1:
+            # Every drop would pass for a gain.
+            raise InputError(f"{path}: its {metric.name} is in fractions. Give it in percent.")
+    means = {name: table.stack().dropna().to_dict() for name, table in tables.items()}
+    return {
+        cell: Entry({name: means[name].get(cell, math.nan) for name in means}, *known.get(cell, ()))
+        for cell in known or set().union(*means.values())
+    }
 
 
-def write_baseline(path: Path, entries: Entries) -> None:
+def write_baseline(path: Path, entries: Entries, metrics: Sequence[Metric]) -> None:
     if path.is_file() and path.stat().st_size and not _is_replaceable(path):
         raise InputError(f"{path} is no baseline, so it was not replaced. Name another file.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(_COLUMNS)
-        for (dataset, model), entry in sorted(entries.items()):
-            writer.writerow([guard(dataset), guard(model), *entry])
+        writer.writerow([*CELL, *(metric.name for metric in metrics), *_PROVENANCE])
+        for cell, (scores, *provenance) in sorted(entries.items()):
+            values = ("" if math.isnan(score) else score for score in scores.values())
+            writer.writerow([*map(guard, cell), *values, *provenance])
 
 
 def _is_replaceable(path: Path) -> bool:
     """Any CSV file may be a baseline. Another file must have a baseline's header."""
     with path.open("rb") as file:
-        return path.suffix.lower() == ".csv" or ",".join(_COLUMNS).encode() in file.read(4096)
+        return path.suffix.lower() == ".csv" or bool(re.search(_HEADER, file.read(4096)))
 
 
 def compare(baseline: Entries, study: Study, rules: Rules) -> list[Finding]:
     """Every cell that is not as the baseline has it."""
-    current = entries_of(study)
+    current, first = entries_of(study, rules.metrics), rules.metrics[0].name
     gaps = {(gap.dataset, gap.model): gap for gap in study.gaps}
     findings = []
     for cell in sorted({*baseline, *current, *gaps}):
         old, new, gap = baseline.get(cell), current.get(cell), gaps.get(cell)
-        kind: Kind | None
+        kind: Kind | None = None
         if gap and gap.kind != "skipped":
             kind, remark = "failed", f"{gap.kind}: {gap.reason}"
         elif new is None:
             kind, remark = "vanished" if old else None, "the config skips it" if gap else ""
         elif old is None:
             kind, remark = "new", ""
+        elif old.data and old.data != new.data:
+            kind, remark = "data changed", ""
+        elif old.protocol and old.protocol != new.protocol:
+            kind, remark = "protocol changed", f"{old.protocol}, now {new.protocol}"
         else:
-            kind, remark = _difference(old, new, rules.tolerance_of(cell[1]))
+            findings += _changes(cell, old, new, rules)
         if kind:
-            before, after = (entry.accuracy if entry else None for entry in (old, new))
+            before, after = (entry.scores[first] if entry else None for entry in (old, new))
             findings.append(Finding(kind, *cell, before, after, remark))
     return findings
 
 
-def _difference(old: Entry, new: Entry, tolerance: float) -> tuple[Kind | None, str]:
-    if old.data and old.data != new.data:
-        return "data changed", ""
-    if old.protocol and old.protocol != new.protocol:
-        return "protocol changed", f"{old.protocol}, now {new.protocol}"
-    change = new.accuracy - old.accuracy
-    if abs(change) <= tolerance + _ROUNDING_NOISE:
-        return None, ""
-    return "gained" if change > 0 else "dropped", f"{change:+.3f}"
+def _changes(cell: tuple[str, str], old: Entry, new: Entry, rules: Rules) -> Iterator[Finding]:
+    for metric in rules.metrics:
+        before, after = old.scores[metric.name], new.scores[metric.name]
+        change, name = after - before, "" if metric.name == "accuracy" else f"{metric.name} "
+        if math.isnan(before) != math.isnan(after):
+            yield Finding(
+                "new" if math.isnan(before) else "vanished", *cell, before, after, metric.name
+            )
+        elif abs(change) > rules.tolerance_of(cell[1], metric) + _ROUNDING_NOISE:
+            kind: Kind = "gained" if (change > 0) == metric.higher_is_better else "dropped"
+            yield Finding(kind, *cell, before, after, f"{name}{change:+.{metric.decimals + 1}f}")

@@ -9,7 +9,7 @@ import pandas as pd
 from brainbench.data.readers.cells import spelled_alike
 from brainbench.errors import InputError
 from brainbench.metrics import METRICS, Metric
-from brainbench.store.study import POOLED, T_TEST, Gap
+from brainbench.store.study import POOLED, T_TEST, Gap, with_pooled
 from brainbench.tables import weka_import
 from brainbench.tables.hints import AXES, Hints
 from brainbench.tables.layout import Layout
@@ -26,12 +26,12 @@ _SLACK = 1e-9  # a mean of perfect scores may come out a hair above the bound
 _NO_HINTS = Hints()
 
 
-def read_means(path: Path, metric: str = "accuracy") -> pd.DataFrame:
+def read_means(path: Path, metric: Metric = METRICS["accuracy"]) -> pd.DataFrame:
     """Datasets × models, with NaN where a cell is empty or lacks some of its folds."""
-    results = table_results(read_sheet(path), METRICS[metric])
-    if metric not in results.metrics:
-        raise InputError(f"{path} has no column {metric!r}. Add one, or name another table.")
-    means = results.scores.groupby(CELL)[metric].mean().unstack("model")
+    results = table_results(read_sheet(path), metric)
+    if metric.name not in results.metrics:
+        raise InputError(f"{path} has no column {metric.name!r}. Add one, or name another table.")
+    means = with_pooled(results.scores).groupby(CELL)[metric.name].mean().unstack("model")
     return means.reindex(index=results.datasets, columns=results.models)
 
 

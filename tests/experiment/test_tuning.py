@@ -178,7 +178,7 @@ def test_choices_failures_and_edges_are_stored_and_reported(tmp_path):
     said = " ".join(invoke("stats", tmp_path).stdout.split())
     assert "knn chose the lowest k in 100% of folds" in said
     assert "1 of 3 candidates failed" in said
-    methods = (tmp_path / "report" / "methods.tex").read_text()
+    methods = " ".join((tmp_path / "report" / "methods.tex").read_text().split())
     assert "knn and tree were tuned inside each training fold, by kappa on 5 inner folds" in methods
 
 

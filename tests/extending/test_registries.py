@@ -40,4 +40,6 @@ def test_toys_of_each_kind_run_together_and_are_reported(tmp_path, monkeypatch):
         (np.bincount(iris.y[train]).max() + 1) / 153
     )
     assert invoke("stats", tmp_path, "--metric", "confidence").exit_code == 0
-    assert "out-of-bag bootstrap" in (tmp_path / "report" / "methods.tex").read_text()
+    assert "out-of-bag bootstrap" in " ".join(
+        (tmp_path / "report" / "methods.tex").read_text().split()
+    )

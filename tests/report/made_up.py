@@ -54,7 +54,7 @@ def with_gap(study, dataset, model, kind="failed"):
     cell = (scores["dataset"] == dataset) & (scores["model"] == model)
     lost = cell & (scores["repeat"] * scores["fold"] > 1)
     gap = Gap(dataset, model, kind, "out of memory")
-    return replace(study, scores=scores[~lost], gaps=(*study.gaps, gap))
+    return replace(study, fold_columns=scores[~lost], gaps=(*study.gaps, gap))
 
 
 def with_noise(study, kinds=("uniform",), levels=(10.0, 20.0)):
@@ -64,7 +64,7 @@ def with_noise(study, kinds=("uniform",), levels=(10.0, 20.0)):
         for kind in kinds
         for level in levels
     ]
-    return replace(study, sweeps=pd.concat(noisy))
+    return replace(study, sweep_columns=pd.concat(noisy))
 
 
 def store_study(study, folder: Path) -> Path:

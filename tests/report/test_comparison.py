@@ -96,7 +96,7 @@ def test_duplicates_are_shown_but_count_once():
 def test_undefined_scores_are_no_missing_cells():
     scores = STUDY.scores.copy()
     scores.loc[(scores["dataset"] == "set0") | (scores["fold"] == 1), "auc"] = np.nan
-    comparison = compare(replace(STUDY, scores=scores), metric="auc")
+    comparison = compare(replace(STUDY, fold_columns=scores), metric="auc")
     cell = scores[(scores["dataset"] == "set1") & (scores["model"] == "low")]
     assert comparison.headline.means.loc["set1", "low"] == pytest.approx(np.nanmean(cell["auc"]))
     assert (len(comparison.headline.counted), len(comparison.metrics["kappa"].counted)) == (7, 8)
@@ -107,7 +107,7 @@ def test_undefined_scores_are_no_missing_cells():
 def test_a_fixed_split_has_no_deviation_and_no_mark():
     scores = STUDY.scores.query("dataset != 'set0' or repeat * fold == 1")
     records = (replace(STUDY.datasets[0], fixed_split=True), *STUDY.datasets[1:])
-    comparison = compare(replace(STUDY, scores=scores, datasets=records))
+    comparison = compare(replace(STUDY, fold_columns=scores, datasets=records))
     fixed, folded, *_ = metric_table(comparison, comparison.headline).rows
     assert not any("±" in cell.text or cell.mark for cell in fixed)
     assert "±" in folded[1].text

@@ -160,7 +160,7 @@ def test_each_scheme_has_its_own_sentence_and_test(tmp_path, options, sentence, 
     assert (
         ("significantly better than zero_r" in said) == is_tested == ("none is valid" not in said)
     )
-    assert sentence in (out / "report" / "methods.tex").read_text()
+    assert sentence in " ".join((out / "report" / "methods.tex").read_text().split())
 
 
 def test_learning_curves_use_nested_stratified_samples(tmp_path):

@@ -96,3 +96,20 @@ def test_an_update_replaces_nothing_but_a_baseline(folder):
     store = folder / "out" / "results.sqlite"
     assert invoke("check", folder / "out", "--baseline", store, "--update").exit_code == 2
     assert check(folder, "--markdown", folder / "new" / "summary.md")[0] == 0
+
+
+def test_any_metrics_can_be_guarded_each_in_its_own_direction(folder):
+    metrics = "--metric", "mcc", "--metric", "rmse"
+    assert check(folder, *metrics)[0] == 2  # the baseline lacks them
+    assert check(folder, *metrics, "--update")[0] == 0
+    assert check(folder, "--two-sided") == (0, "Check passed. Baseline cells: 4; no change.\n")
+    table = pd.read_csv(folder / "base.csv", dtype={"data": str})
+    assert list(table)[2:4] == ["mcc", "rmse"]
+    table.loc[0, ["mcc", "rmse"]] -= 0.005
+    table.to_csv(folder / "base.csv", index=False)
+    status, output = check(folder)
+    assert status == 1
+    assert ["dropped" in line for line in output.splitlines() if "rmse +0.0050" in line] == [True]
+    assert "1 gained" in output
+    assert check(folder, "--tolerance", "rmse=0.01")[0] == check(folder, "--metric", "mcc")[0] == 0
+    assert "under `metrics`" in check(folder, "--metric", "brier")[1]

@@ -2,6 +2,7 @@
 
 import ctypes
 import faulthandler
+import gc
 import math
 import os
 import signal
@@ -9,12 +10,11 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from joblib.externals.loky import process_executor
-
-from brainbench.experiment.imports import import_quickly
 
 _PR_SET_PDEATHSIG = 1
 _WORKER = "brainbench.experiment.workers.worker"
@@ -35,7 +35,10 @@ def start(parent: int, output: str) -> None:
     with suppress(OSError):
         Path(output).unlink()
     faulthandler.enable()
-    import_quickly(_WORKER)
+    gc.disable()  # what imports make will never be garbage
+    import_module(_WORKER)
+    gc.freeze()
+    gc.enable()
 
 
 def call(function: str, *args: Any) -> Any:
