@@ -4,7 +4,7 @@ BIN := .venv/bin
 TOLERANCES := --tolerance mlp=1.5 --tolerance modular_network=1.5 --tolerance implicit_memory=1.5 \
 	--tolerance svm=0.3 --tolerance smo=0.3 --tolerance boosted_recall_network=0.5
 
-.PHONY: run test lint check baseline bench
+.PHONY: run test bounds lint check baseline bench
 
 run: .venv/ready  ## the quick study, through to its report
 	$(BIN)/brainbench run configs/quick.yaml
@@ -12,6 +12,12 @@ run: .venv/ready  ## the quick study, through to its report
 
 test: .venv/ready
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+bounds: .venv/ready  ## the kernels' tests, with every index checked
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --dist worksteal -k "not scikit_learn_classifier" \
+		tests/compiled/test_search.py tests/test_metrics.py tests/resampling/test_cross_validation.py \
+		tests/resampling/test_schemes.py::test_a_group_is_never_split tests/models \
+		--ignore tests/models/test_versions.py --ignore tests/models/test_warm_up.py
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -3,6 +3,8 @@
 import pytest
 
 import brainbench
+from brainbench.experiment.workers.local import LocalWorkers
+from brainbench.models import BUILT_IN
 from brainbench.store.folder import read_study
 from tests.studies import IRIS, LABOR, faulty, invoke, numbers, study_of, write_config
 
@@ -96,3 +98,16 @@ def test_a_file_that_cannot_be_loaded_is_bad_input(tmp_path, source, words):
     assert result.exit_code == 2
     assert words in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_tiny_tasks_travel_together_and_a_death_still_names_its_own(tmp_path, monkeypatch):
+    monkeypatch.setitem(BUILT_IN, "fatal", "tests.extending:Fatal")
+    sizes, submit = [], LocalWorkers.submit
+    monkeypatch.setattr(
+        LocalWorkers, "submit", lambda self, jobs: sizes.append(len(jobs)) or submit(self, jobs)
+    )
+    content = study_of("zero_r", "fatal", "one_r", datasets=[IRIS, LABOR])
+    study = brainbench.run(content, tmp_path, jobs=1)
+    assert sizes == [1, 1, 1, 6]  # a warm-up for each model, then all the cells
+    assert [(gap.model, "status 3" in gap.reason) for gap in study.gaps] == [("fatal", True)] * 2
+    assert len(study.scores) == 12

@@ -1,6 +1,8 @@
 """`brainbench run`, from a config to a result folder."""
 
 import gzip
+import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -14,7 +16,7 @@ import pytest
 
 import brainbench
 from brainbench.store.folder import read_study
-from tests.studies import IRIS, LABOR, invoke, numbers, study_of, write_config
+from tests.studies import IRIS, LABOR, invoke, numbers, start, study_of, write_config
 
 
 def to_compute(tmp_path, content, *options):
@@ -165,3 +167,31 @@ def test_impossible_file_names_are_refused_before_any_work(tmp_path):
         config = write_config(tmp_path, study_of("zero_r", datasets=[path]))
         result = invoke("run", config, "--dry-run")
         assert (result.exit_code, words in result.stderr) == (2, True)
+
+
+def test_a_study_of_built_in_models_imports_no_slow_library(tmp_path):
+    arguments = "run", IRIS, "--model", "j48", "svm", "mlp", "--repeats", 1, "--out", tmp_path
+    run = start(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    in_parent = run.communicate()[1]
+    in_workers = (tmp_path / "models.log").read_text()
+    assert run.returncode == 0
+    for imports in (in_parent, in_workers):
+        assert "brainbench.models.trees" in imports
+        assert not re.findall(r"\| +(sklearn|scipy\.stats|pandas)$", imports, re.MULTILINE)
+
+
+def test_a_leak_is_refused_and_a_kept_one_is_marked_in_every_table(tmp_path):
+    data = Path(__file__).parents[1] / "data" / "own_work" / "repeated_id.csv"
+    arguments = "run", data, "--model", "zero_r", "j48", "--repeats", 1, "--out", tmp_path / "out"
+    refused = invoke(*arguments)
+    assert (refused.exit_code, "group" in refused.stderr) == (2, True)
+    assert not (tmp_path / "out").exists()
+    for way_out in (["--leaks", "keep"], ["--keep", "id"]):
+        assert "repeated_id !" in invoke(*arguments, *way_out).stdout
+    assert "Scores may be too high" in invoke("stats", tmp_path / "out").stdout
+    for name in ("accuracy.md", "kappa.tex", "datasets.md"):
+        text = " ".join((tmp_path / "out" / "report" / "tables" / name).read_text().split())
+        assert "!" in text and "gives the class away" in text
+    grouped = invoke(*arguments, "--group", "id").stdout
+    assert "!" not in grouped
+    assert float(grouped.split()[-1]) < 65

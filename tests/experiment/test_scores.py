@@ -120,7 +120,7 @@ THIRD_PARTY = {
     "sklearn.linear_model.RidgeClassifier": {},
     "sklearn.linear_model.SGDClassifier": {"random_state": 0},
     "sklearn.svm.SVC": {"decision_function_shape": "ovo"},
-    "sklearn.svm.NuSVC": {"nu": 0.1},
+    "sklearn.svm.NuSVC": {"nu": 0.1, "probability": True, "random_state": 0},
     "sklearn.calibration.CalibratedClassifierCV": {"cv": 2},
     "sklearn.neighbors.KNeighborsClassifier": {},
     "sklearn.naive_bayes.GaussianNB": {},

@@ -1,5 +1,6 @@
-"""A toy model, for which this folder is the package."""
+"""Toy models, for which this folder is the package."""
 
+import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,3 +26,13 @@ class CentroidLearner(BuiltIn):
 
     def _samples(self):
         return iter(())
+
+
+@dataclass(frozen=True)
+class FatalLearner(CentroidLearner):
+    """It ends its process."""
+
+    name = "fatal"
+
+    def _fit(self, dataset, rows, seed):
+        os._exit(3)

@@ -11,10 +11,11 @@ from brainbench import compare
 from brainbench.errors import InputError
 from brainbench.report.formats.terminal import report_text
 from brainbench.report.methods import methods
-from brainbench.report.score_tables import metric_table, noise_curves
+from brainbench.report.score_tables import metric_table
 from brainbench.report.significance_tables import versus_table
+from brainbench.report.sweeps import NOISE, sweep_curves
 from brainbench.report.verdict import verdict
-from brainbench.store.study import StatsOptions
+from brainbench.store.study import Protocol, StatsOptions
 from tests.report.made_up import make_study, with_gap, with_noise
 
 STUDY = make_study()
@@ -106,7 +107,8 @@ def test_undefined_scores_are_no_missing_cells():
 
 def test_a_fixed_split_has_no_deviation_and_no_mark():
     scores = STUDY.scores.query("dataset != 'set0' or repeat * fold == 1")
-    records = (replace(STUDY.datasets[0], fixed_split=True), *STUDY.datasets[1:])
+    fixed = Protocol("fixed split seed 1", "one fixed split", 1, 1, False)
+    records = (replace(STUDY.datasets[0], protocol=fixed), *STUDY.datasets[1:])
     comparison = compare(replace(STUDY, fold_columns=scores, datasets=records))
     fixed, folded, *_ = metric_table(comparison, comparison.headline).rows
     assert not any("±" in cell.text or cell.mark for cell in fixed)
@@ -145,7 +147,7 @@ def test_the_terminal_stays_within_80_columns_and_one_hundred_lines():
 
 def test_noise_curves_start_from_the_clean_score_and_leave_out_gaps():
     comparison = compare(with_gap(with_noise(STUDY), "set1", "middle"))
-    curves = noise_curves(comparison)
+    curves = sweep_curves(comparison, NOISE)
     clean = comparison.headline.means.loc["set0", "low"]
     expected = {0: clean, 10: clean - 10, 20: clean - 20}
     assert curves.loc[("set0", "uniform"), "low"].to_dict() == pytest.approx(expected)

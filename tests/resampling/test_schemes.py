@@ -137,7 +137,8 @@ def test_with_its_patients_grouped_the_clinic_has_the_right_winner(tmp_path):
     }
     content = study_of(forest, logistic, datasets={"path": CLINIC, "group": "patient_id"}, folds=10)
     by_forest, by_logistic = brainbench.run(content, tmp_path, jobs=1).means["balanced_accuracy"]
-    assert (by_forest, by_logistic) == pytest.approx((52, 68), abs=4)
+    # On StratifiedGroupKFold's folds, six seeds gave the logistic model from 63.8 to 69.0.
+    assert 50 < by_forest < 56 < 62 < by_logistic < 71
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,12 @@ def test_the_same_data_and_folds_pair_up():
     assert paired_with_the_first(joined) == [False, True, True]
 
 
-@pytest.mark.parametrize("other", [replace(NEW, seed=2), NEW.scores, TABLE])
+RESEEDED = tuple(
+    replace(each, protocol=replace(each.protocol, label="seed 2")) for each in NEW.datasets
+)
+
+
+@pytest.mark.parametrize("other", [replace(NEW, datasets=RESEEDED), NEW.scores, TABLE])
 def test_other_folds_are_compared_by_their_means_alone(other):
     joined = brainbench.compare(BASELINES, other)
     assert paired_with_the_first(joined) == [False, True, False]
