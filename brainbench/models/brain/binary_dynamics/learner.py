@@ -1,7 +1,7 @@
 """BinaryDynamics's parameters and training."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -23,6 +23,7 @@ class BinaryDynamicsLearner(BuiltIn):
 
     name = "binary_dynamics"
     version = 1
+    search_space: ClassVar = [{"prior": [True, False]}]
 
     classifier: Annotated[
         Literal["aggregated", "simple"],

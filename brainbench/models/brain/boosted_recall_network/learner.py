@@ -1,7 +1,7 @@
 """BoostedRecallNetwork's parameters and training."""
 
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -51,6 +51,7 @@ class BoostedRecallNetworkLearner(BuiltIn):
 
     name = "boosted_recall_network"
     version = 1
+    search_space: ClassVar = [{"ridge": [1.0, 10.0]}]
 
     max_steps: Annotated[
         Annotated[int, Field(ge=1, le=10**6)] | None,

@@ -1,7 +1,7 @@
 """ImplicitMemory's parameters and training."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -88,6 +88,7 @@ class ImplicitMemoryLearner(BuiltIn):
 
     name = "implicit_memory"
     version = 1
+    search_space: ClassVar = [{"masked": [0.15, 0.5]}]
 
     routing: Routing = "contrastive"
     image_shape: ImageShape = None

@@ -1,7 +1,7 @@
 """Mesh's parameters and training."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class MeshLearner(BuiltIn):
 
     name = "mesh"
     version = 1
+    search_space: ClassVar = [{"votes": ["plurality", "shares"], "depth": [1, 3]}]
 
     votes: Votes = "plurality"
     depth: Depth = 1

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -61,6 +61,7 @@ class ModularNetworkLearner(NeuralLearner):
 
     name = "modular_network"
     version = 1
+    search_space: ClassVar = [{"coding": ["binary", "one_per_class"], "epochs": [50, 200]}]
 
     modules: Annotated[
         Annotated[int, Field(ge=1)] | None,

@@ -1,7 +1,7 @@
 """RecallNetwork's parameters and training."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -51,6 +51,7 @@ class RecallNetworkLearner(BuiltIn):
 
     name = "recall_network"
     version = 1
+    search_space: ClassVar = [{"min_bucket": [3, 6, 12], "edges": ["adjacent", "all"]}]
 
     min_bucket: Annotated[
         int,

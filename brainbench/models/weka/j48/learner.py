@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -36,6 +36,9 @@ class J48Learner(BuiltIn):
     name = "j48"
     version = 1
     takes_weights = True
+    search_space: ClassVar = [
+        {"confidence": [0.01, 0.05, 0.1, 0.25, 0.5], "min_leaf": [1, 2, 5, 10]}
+    ]
 
     confidence: Annotated[
         float, Field(ge=1e-6, le=0.5, description="Lower values prune more (Weka's -C).")

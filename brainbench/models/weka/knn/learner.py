@@ -1,7 +1,7 @@
 """kNN's parameters and training."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -39,6 +39,7 @@ class KNNLearner(BuiltIn):
     name = "knn"
     version = 1
     takes_weights = True
+    search_space: ClassVar = [{"k": [1, 3, 5, 9, 15, 25], "weighting": ["uniform", "inverse"]}]
 
     k: Annotated[int, Field(ge=1, lt=2**31, description="Number of neighbours (Weka's -K).")] = 1
     weighting: Annotated[

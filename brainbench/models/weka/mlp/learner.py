@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -30,6 +30,7 @@ class MLPLearner(NeuralLearner):
     name = "mlp"
     version = 1
     takes_weights = True  # as in Weka, a row's weight multiplies its learning rate
+    search_space: ClassVar = [{"epochs": [20, 100]}]
 
     hidden_layers: Annotated[
         Layers,

@@ -1,7 +1,7 @@
 """OneR's parameters and training."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -22,6 +22,7 @@ class OneRLearner(BuiltIn):
 
     name = "one_r"
     version = 1
+    search_space: ClassVar = [{"min_bucket": [1, 3, 6, 12, 24, 48]}]
 
     min_bucket: Annotated[
         int,

@@ -1,6 +1,7 @@
 """SMO's parameters and training."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ class SMOLearner(SupportVectorLearner):
     version = 2
     ranks_by_appearance = False
     scale = True
+    search_space: ClassVar = [{"C": [0.1, 1.0, 10.0]}]
 
     C: Cost = 1.0
     tolerance: Tolerance = 0.001

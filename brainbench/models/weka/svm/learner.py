@@ -1,7 +1,7 @@
 """SVM's parameters and training."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -19,6 +19,7 @@ class SVMLearner(SupportVectorLearner):
     name = "svm"
     version = 2
     ranks_by_appearance = True
+    search_space: ClassVar = [{"scale": [True], "C": [1.0, 10.0, 100.0], "gamma": [None, 1.0]}]
 
     kernel: Annotated[
         Literal["rbf", "linear", "poly", "sigmoid"], Field(description="The kernel function.")
