@@ -14,6 +14,7 @@ from brainbench.metrics import Metric
 from brainbench.metrics.counts import positive_class, ratio
 from brainbench.metrics.predictions import Predictions, concatenate
 from brainbench.metrics.tested import Tested
+from brainbench.models.candidates import MOST_VALUES
 from brainbench.models.learner import Batch, Details, Learner
 from brainbench.models.meta.wrapper import Wrapper
 from brainbench.resampling import choose_resampling
@@ -22,7 +23,7 @@ from brainbench.resampling.scheme import Settings, roles_digest
 
 #: Part of the key. Raise it when the inner folds, or the way of choosing, change.
 VERSION = 1
-_MOST_INNER_VALUES = 2**23  # probabilities of one candidate, held at once
+_USUAL_FAMILY = 8  # a batch leaves room for so many candidates to share their work
 _TIE_DECIMALS = 10
 
 
@@ -77,7 +78,7 @@ class Tuned(Wrapper):
         """The inner folds of many outer ones run as one batch, and so do the winners' last fits."""
         started, size = time.process_time(), len(folds.seeds)
         outer = [(train, seed) for train, _, seed in each_fold(folds)]
-        step = max(1, _MOST_INNER_VALUES // (len(dataset.y) * dataset.n_classes))
+        step = max(1, MOST_VALUES // (_USUAL_FAMILY * len(dataset.y) * dataset.n_classes))
         choices = [
             choice
             for first in range(0, size, step)

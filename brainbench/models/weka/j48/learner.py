@@ -1,8 +1,9 @@
 """J48's parameters and training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -10,7 +11,7 @@ from pydantic import Field
 from brainbench.data.dataset import Dataset
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.batch import timed_predictions
-from brainbench.models.built_in import BuiltIn
+from brainbench.models.candidates import Sharing
 from brainbench.models.columns import sorted_columns
 from brainbench.models.learner import Batch
 from brainbench.models.trees.routing import VISIT, new_traffic
@@ -24,13 +25,12 @@ from brainbench.models.trees.tree import (
     predict,
 )
 from brainbench.models.weka.j48 import kernels, workspace
-from brainbench.models.weka.j48.prune import Pruner
 from brainbench.models.weka.j48.tolerance import may_lose_a_column
 from brainbench.resampling.folds import Folds
 
 
 @dataclass(frozen=True)
-class J48Learner(BuiltIn):
+class J48Learner(Sharing):
     """A C4.5 decision tree, pruned by its estimated errors."""
 
     name = "j48"
@@ -39,6 +39,8 @@ class J48Learner(BuiltIn):
     search_space: ClassVar = [
         {"confidence": [0.01, 0.05, 0.1, 0.25, 0.5], "min_leaf": [1, 2, 5, 10]}
     ]
+    shared_parameters = ("confidence", "prune", "raise_subtrees", "laplace")
+    further_cost = 0.25
 
     confidence: Annotated[
         float, Field(ge=1e-6, le=0.5, description="Lower values prune more (Weka's -C).")
@@ -64,48 +66,59 @@ class J48Learner(BuiltIn):
             del params["absolute_tolerance"]  # the tree is Weka's
         return params
 
-    def _workspace(self, dataset: Dataset, room: workspace.Room) -> kernels.Workspace:
-        columns = sorted_columns(dataset)
+    def _finish(self) -> tuple[float, float, bool, bool, bool]:
         confidence = np.float32(self.confidence)  # as Weka holds it
-        pruner = Pruner(
-            float(confidence),
-            NormalDist().inv_cdf(float(1 - confidence)),
-            bool(self.raise_subtrees),
-            has_missing=columns.ranks[np.arange(len(columns.order)), columns.order[:, -1]] < 0,
-            trial=new_weights(room["nodes"], dataset.n_classes),
-        )
+        deviations = NormalDist().inv_cdf(float(1 - confidence))
+        return float(confidence), deviations, self.prune, self.raise_subtrees, self.laplace
+
+    def _workspace(
+        self, finishes: np.ndarray, dataset: Dataset, room: workspace.Room
+    ) -> kernels.Workspace:
+        columns = sorted_columns(dataset)
         return kernels.Workspace(
             dataset.X,
             np.ones(len(dataset.y)) if dataset.weights is None else dataset.weights,
             Tree(np.zeros(room["nodes"], NODE), new_weights(room["nodes"], dataset.n_classes)),
             new_traffic(dataset, room["cases"]),
             workspace.new_grower(dataset, room, int(self.min_leaf), self.absolute_tolerance),
-            pruner,
+            has_missing=columns.ranks[np.arange(len(columns.order)), columns.order[:, -1]] < 0,
+            trial=new_weights(room["nodes"], dataset.n_classes),
+            grown=np.empty(room["nodes"], NODE),
             visits=np.empty(2 * room["nodes"], VISIT),  # a node waits once, and once in a trial
             waiting=np.empty(room["nodes"], BRANCH),
-            prunes=bool(self.prune),
-            laplace=bool(self.laplace),
+            finishes=finishes,
         )
 
-    def _run(self, dataset: Dataset, folds: Folds) -> tuple[Batch, Tree]:
-        """The predictions, and the last fold's tree."""
+    def _run(
+        self, family: Sequence[Self], dataset: Dataset, folds: Folds
+    ) -> tuple[list[Batch], Tree]:
+        """Each member's predictions, and the last tree."""
+        finishes = np.array([each._finish() for each in family], kernels.FINISH)
+        order = finishes["prunes"].argsort()
         room, done = workspace.first_room(dataset), np.zeros(1, np.int64)
         with timed_predictions(dataset, folds) as results:
+            said = np.zeros((len(family), len(folds.test_rows), dataset.n_classes))
             while True:
-                space = self._workspace(dataset, room)
+                space = self._workspace(finishes[order], dataset, room)
                 try:
-                    kernels.predict_folds(space, folds, results, done)
-                    return results, space.tree
+                    kernels.predict_folds(space, folds, results, said, done)
+                    break
                 except OutOfRoom as shortage:
                     room[shortage.args[0]] *= 4
+                    said[:, folds.test_bounds[done[0]] :] = 0  # some members had answered
                     del space
+        batches = [results._replace(predictions=Predictions(said[at])) for at in order.argsort()]
+        return batches, space.tree
 
-    def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
-        return self._run(dataset, folds)[0]
+    def _predict_family(
+        self, family: Sequence[Self], dataset: Dataset, folds: Folds
+    ) -> list[Batch]:
+        return self._run(family, dataset, folds)[0]
 
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Tree:
         bounds, none = np.array([0, len(rows)]), np.zeros(2, np.int64)
-        return compacted(self._run(dataset, Folds(rows, bounds, rows[:0], none, none[:1]))[1])
+        fold = Folds(rows, bounds, rows[:0], none, none[:1])
+        return compacted(self._run([self], dataset, fold)[1])
 
     def predict(self, fitted: Tree, X: np.ndarray) -> Predictions:
         return Predictions(predict(fitted, bool(self.laplace), X))

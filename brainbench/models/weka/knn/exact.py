@@ -11,6 +11,7 @@ UNIFORM, INVERSE, SIMILARITY = range(3)
 #: The rows of a scale, which has a column for each attribute. The first three are of halved
 #: values, which changes no quotient and keeps a range from overflowing.
 LOW, HIGH, WIDTH, QUERY = range(4)
+VOTER = np.dtype([("k", "i8"), ("weighting", "i8")])
 
 
 class Examples(NamedTuple):
@@ -106,12 +107,16 @@ def vote_weight(square: float, n_attributes: int, weighting: int) -> float:
 
 @inner
 def vote(
-    nearest: Nearest, examples: Examples, n_train: int, weighting: int, probabilities: np.ndarray
+    nearest: Nearest, examples: Examples, n_train: int, voter: np.void, probabilities: np.ndarray
 ) -> None:
+    """`nearest` may have been found for a larger k than the `voter`'s."""
+    k, weighting = voter["k"], voter["weighting"]
     total = len(probabilities) / n_train
     for label in range(len(probabilities)):
         probabilities[label] = 1 / n_train
     for index in range(nearest.size[0]):
+        if index >= k and nearest.keys[index] > nearest.keys[k - 1]:
+            break
         row = nearest.rows[index]
         weight = vote_weight(nearest.keys[index], len(examples.nominal), weighting)
         weight *= examples.weights[row]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
-from brainbench.compiled.jit import inlined, kernel
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.models.batch import close_fold, open_fold
 from brainbench.models.learner import Batch
 from brainbench.models.weka.knn.exact import (
@@ -43,8 +43,8 @@ class Search(NamedTuple):
     screen: Screen
     lists: Shortlists  # without limits if there are none
     nearest: Nearest  # afterwards, the neighbours of the last row that had a full search
-    k: int
-    weighting: int
+    voters: np.ndarray  # a `VOTER` for each candidate
+    k: int  # the largest of theirs
     widen_ranges: bool
 
 
@@ -53,6 +53,13 @@ def _copy_scale(source: np.ndarray, copy: np.ndarray) -> None:
     for part in range(len(source)):
         for attribute in range(source.shape[1]):
             copy[part, attribute] = source[part, attribute]
+
+
+@inner
+def _vote_all(search: Search, n_train: int, filled: np.ndarray, position: int) -> None:
+    for index in range(len(search.voters)):
+        voter = search.voters[index]
+        vote(search.nearest, search.examples, n_train, voter, filled[index, position])
 
 
 @inlined
@@ -71,14 +78,22 @@ def _search_all(
         for index in range(find_candidates(screen, slot, len(train), limit)):
             row = train[screen.candidates[index]]
             admit(nearest, k, squared_distance(scales[slot], examples, row), row)
-        vote(nearest, examples, len(train), search.weighting, filled[waiting[slot]])
+        _vote_all(search, len(train), filled, waiting[slot])
 
 
 @kernel
 def predict(
-    search: Search, train: np.ndarray, X: np.ndarray, test: np.ndarray, probabilities: np.ndarray
+    search: Search,
+    train: np.ndarray,
+    X: np.ndarray,
+    test: np.ndarray,
+    probabilities: np.ndarray,
+    first: int,
 ) -> None:
-    """Predict the rows `test` of `X`, in order. With shortlists, `X` must be the examples' own."""
+    """Predict the rows `test` of `X`, in order. With shortlists, `X` must be the examples' own.
+
+    `probabilities` is voters × rows × classes, and is filled from the row `first` on.
+    """
     examples, lists, nominal = search.examples, search.lists, search.examples.nominal
     scales = np.empty((GROUP + 1, *search.screen.scale.shape))
     scale, waiting, n_waiting = scales[GROUP], np.empty(GROUP, np.int64), 0
@@ -96,10 +111,10 @@ def predict(
         set_query(scale, nominal, X[row])
         usable = listed and applies(scale, nominal, X[row])
         if usable and look_up(lists, examples, fold, row, search.nearest):
-            vote(search.nearest, examples, len(train), search.weighting, probabilities[position])
+            _vote_all(search, len(train), probabilities, first + position)
         else:
             _copy_scale(scale, scales[n_waiting])
-            waiting[n_waiting] = position
+            waiting[n_waiting] = first + position
             n_waiting += 1
         if n_waiting == GROUP or (n_waiting and position == len(test) - 1):
             if not tabled:
@@ -110,9 +125,9 @@ def predict(
 
 
 @kernel
-def predict_folds(search: Search, folds: Folds, results: Batch) -> None:
+def predict_folds(search: Search, folds: Folds, results: Batch, probabilities: np.ndarray) -> None:
     started = cpu_seconds()
     for fold in range(len(folds.seeds)):
-        train, test, probabilities = open_fold(folds, results, fold)
-        predict(search, train, search.examples.X, test, probabilities)
+        train, test, _ = open_fold(folds, results, fold)
+        predict(search, train, search.examples.X, test, probabilities, folds.test_bounds[fold])
         started = close_fold(results, fold, started, started)

@@ -1,7 +1,8 @@
 """kNN's parameters and training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -10,7 +11,7 @@ from brainbench.compiled.simd import aligned_zeros
 from brainbench.data.dataset import Dataset
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.batch import timed_predictions
-from brainbench.models.built_in import BuiltIn
+from brainbench.models.candidates import Sharing
 from brainbench.models.learner import Batch
 from brainbench.models.weka.knn import exact, kernels
 from brainbench.models.weka.knn.exact import Examples, Nearest
@@ -33,13 +34,15 @@ class Memory(NamedTuple):
 
 
 @dataclass(frozen=True)
-class KNNLearner(BuiltIn):
+class KNNLearner(Sharing):
     """The vote of the k nearest training rows, and of any that tie with them."""
 
     name = "knn"
     version = 1
     takes_weights = True
     search_space: ClassVar = [{"k": [1, 3, 5, 9, 15, 25], "weighting": ["uniform", "inverse"]}]
+    shared_parameters = ("k", "weighting")
+    further_cost = 0.2
 
     k: Annotated[int, Field(ge=1, lt=2**31, description="Number of neighbours (Weka's -K).")] = 1
     weighting: Annotated[
@@ -50,15 +53,16 @@ class KNNLearner(BuiltIn):
         bool, Field(description="As IBk, let each test row widen the scaling for those after it.")
     ] = False
 
-    def _search(self, memory: Memory) -> kernels.Search:
+    def _search(self, family: Sequence[Self], memory: Memory) -> kernels.Search:
+        voters = np.array([(each.k, WEIGHTINGS[each.weighting]) for each in family], exact.VOTER)
         n_rows, width = memory.X.shape
         return kernels.Search(
             Examples(memory.X, memory.y, memory.weights, memory.nominal, terms=np.empty(width)),
             _new_screen(n_rows, width),
             _new_shortlists(0, 0, width),
             Nearest(np.empty(n_rows), np.empty(n_rows, np.int32), np.zeros(1, np.int64)),
-            int(self.k),
-            WEIGHTINGS[self.weighting],
+            voters,
+            int(voters["k"].max()),
             bool(self.widen_ranges),
         )
 
@@ -70,20 +74,23 @@ class KNNLearner(BuiltIn):
 
     def consult(self, memory: Memory, X: np.ndarray) -> tuple[np.ndarray, Nearest]:
         """The probabilities, and the last row's neighbours."""
-        search = self._search(memory)
+        search = self._search([self], memory)
         probabilities = np.empty((len(X), memory.n_classes))
         train, test = np.arange(len(memory.y), dtype=np.int32), np.arange(len(X), dtype=np.int32)
-        kernels.predict(search, train, X, test, probabilities)
+        kernels.predict(search, train, X, test, probabilities[None], 0)
         return probabilities, search.nearest
 
-    def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
+    def _predict_family(
+        self, family: Sequence[Self], dataset: Dataset, folds: Folds
+    ) -> list[Batch]:
         with timed_predictions(dataset, folds, shared="predict_seconds") as results:
-            search = self._search(_memory(dataset))
+            search = self._search(family, _memory(dataset))
             # Shortlists cost as much as testing every row once.
-            if len(folds.test_rows) >= 2 * len(dataset.y) and self.k <= _LARGEST_SHORTLISTED_K:
+            if len(folds.test_rows) >= 2 * len(dataset.y) and search.k <= _LARGEST_SHORTLISTED_K:
                 search = search._replace(lists=_shortlists(search))
-            kernels.predict_folds(search, folds, results)
-        return results
+            probabilities = np.empty((len(family), len(folds.test_rows), dataset.n_classes))
+            kernels.predict_folds(search, folds, results, probabilities)
+        return [results._replace(predictions=Predictions(each)) for each in probabilities]
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
         n_rows, width = dataset.X.shape
