@@ -124,10 +124,8 @@ def test_a_shared_table_changes_no_bit(model, rows):
     preparation = model.learner._preparation(dataset, expanded, train)
     alone, shared = (learner._space(dataset, expanded, preparation, n) for n in (1, 100))
     assert (len(alone.table), len(shared.table)) == (0, rows)
-    results = (
-        model.learner._train(space, dataset, train, np.zeros(cache_size(rows), np.float32))[0]
-        for space in (alone, shared)
-    )
+    costs, cache = np.ones(1), np.zeros(cache_size(rows), np.float32)
+    results = (model.learner._train(s, dataset, train, costs, cache)[0] for s in (alone, shared))
     for without, with_table in zip(*results, strict=True):
         np.testing.assert_array_equal(without, with_table)
 

@@ -2,7 +2,8 @@
 
 import time
 from abc import abstractmethod
-from typing import Annotated, ClassVar, NamedTuple
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -10,8 +11,8 @@ from pydantic import Field
 from brainbench.compiled.simd import aligned_zeros
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
-from brainbench.metrics.predictions import Predictions, concatenate
-from brainbench.models.built_in import BuiltIn
+from brainbench.metrics.predictions import Predictions
+from brainbench.models.candidates import Sharing
 from brainbench.models.filters.imputing import means_and_modes
 from brainbench.models.filters.indicators import expand, too_many_indicators
 from brainbench.models.filters.scaling import find_ranges, to_unit_range
@@ -30,7 +31,7 @@ from brainbench.resampling.folds import Folds, each_fold
 
 MAX_TABLE_BYTES = 700 * 2**20  # for the kernel values that folds share
 MAX_STEPS = 10_000_000  # for one machine, or 100 a row if that is more; as in libsvm
-_FOLDS_WORTH_A_TABLE = 8
+_FITS_WORTH_A_TABLE = 8
 _MAX_LINEAR_TABLE_ROWS = 2048
 
 Cost = Annotated[
@@ -57,10 +58,12 @@ class Fitted(NamedTuple):
     details: Details
 
 
-class SupportVectorLearner(BuiltIn):
+class SupportVectorLearner(Sharing):
     """One-against-one support vector machines on imputed, expanded columns."""
 
     takes_weights = True  # a row's cost is `C` times its weight
+    shared_parameters = ("C",)
+    further_cost = 0.5
     #: Whether classes rank by their first training row, or else by their declared order, reversed.
     #: A machine whose output is exactly 0 votes for the later of its two.
     ranks_by_appearance: ClassVar[bool]
@@ -79,8 +82,9 @@ class SupportVectorLearner(BuiltIn):
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Fitted:
         expanded = expand(dataset.X, dataset.levels)
         preparation = self._preparation(dataset, expanded, rows)
-        space = _space(dataset, expanded, preparation, folds=1)
-        machines, details = self._train(space, dataset, rows, aligned_zeros(cache_size(len(rows))))
+        space = _space(dataset, expanded, preparation, fits=1)
+        costs, cache = np.array([float(self.C)]), aligned_zeros(cache_size(len(rows)))
+        machines, details = self._train(space, dataset, rows, costs, cache)
         return Fitted(preparation, machines, dataset.levels, dataset.n_classes, details)
 
     def details(self, fitted: Fitted) -> Details:
@@ -93,40 +97,55 @@ class SupportVectorLearner(BuiltIn):
             np.require(array, None, "W") for array in (fill, ranges, *fitted.machines)
         )
         queries = to_unit_range(expand(X, fitted.levels), fill, ranges)
-        return self._vote(Machines(*machines), function, queries, fitted.n_classes)
+        said = self._vote(Machines(*machines), function, queries, fitted.n_classes, 1)
+        return Predictions(said[0][0], None, said[1][0])
 
     def _vote(
-        self, machines: Machines, function: KernelFunction, queries: np.ndarray, n_classes: int
-    ) -> Predictions:
-        votes, margins = vote(machines, function, queries, n_classes)
-        return Predictions(self._probabilities(votes, machines.classes, n_classes), None, margins)
+        self,
+        machines: Machines,
+        function: KernelFunction,
+        queries: np.ndarray,
+        n_classes: int,
+        n_costs: int,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities and margins, each costs × queries × classes."""
+        votes, margins = vote(machines, function, queries, n_classes, n_costs)
+        votes = votes.reshape(-1, len(machines.classes))
+        return self._probabilities(votes, machines.classes, n_classes).reshape(
+            margins.shape
+        ), margins
 
-    def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
+    def _predict_family(
+        self, family: Sequence[Self], dataset: Dataset, folds: Folds
+    ) -> list[Batch]:
         started = time.process_time()
+        costs, ranks = np.unique([float(each.C) for each in family], return_inverse=True)
         expanded = expand(dataset.X, dataset.levels)
         splits = list(each_fold(folds))
         cache = aligned_zeros(cache_size(len(expanded)))  # once, since fresh pages are dear
-        predictions = [Predictions(np.empty(0))] * len(splits)
+        probabilities, margins = np.empty((2, len(costs), len(folds.test_rows), dataset.n_classes))
         details: list[Details] = [{}] * len(splits)
         fit_seconds, predict_seconds = np.zeros((2, len(splits)))
         groups = self._equally_prepared(dataset, expanded, [train for train, _, _ in splits])
         fit_seconds += (time.process_time() - started) / len(splits)
         for preparation, members in groups:
             started = time.process_time()
-            space = _space(dataset, expanded, preparation, len(members))
+            space = _space(dataset, expanded, preparation, len(members) * len(costs))
             shared = (time.process_time() - started) / len(members)
             for index in members:
                 train, test, _ = splits[index]
                 started = time.process_time()
-                machines, details[index] = self._train(space, dataset, train, cache)
+                machines, details[index] = self._train(space, dataset, train, costs, cache)
                 fitted = time.process_time()
-                predictions[index] = self._vote(
-                    machines, space.function, space.points[test], dataset.n_classes
+                own = slice(*folds.test_bounds[index : index + 2])
+                probabilities[:, own], margins[:, own] = self._vote(
+                    machines, space.function, space.points[test], dataset.n_classes, len(costs)
                 )
                 fit_seconds[index] += shared + fitted - started
                 predict_seconds[index] = time.process_time() - fitted
             del space  # one table at a time
-        return Batch(concatenate(predictions), fit_seconds, predict_seconds, details)
+        said = (Predictions(probabilities[rank], None, margins[rank]) for rank in ranks)
+        return [Batch(each, fit_seconds, predict_seconds, details) for each in said]
 
     def _equally_prepared(
         self, dataset: Dataset, expanded: np.ndarray, trains: list[np.ndarray]
@@ -150,14 +169,14 @@ class SupportVectorLearner(BuiltIn):
         return Preparation(fill, ranges, self._function(int(used[-1]) + 1 if len(used) else 1))
 
     def _train(
-        self, space: Space, dataset: Dataset, rows: np.ndarray, cache: np.ndarray
+        self, space: Space, dataset: Dataset, rows: np.ndarray, costs: np.ndarray, cache: np.ndarray
     ) -> tuple[Machines, Details]:
         if space.function.kind != kernels.RBF and not space.diagonal[rows].max() < 1e38:
             raise InputError(
                 "the values are so large that the SVM's kernel overflows. Set `scale: true`, "
                 "or lower `gamma` or `degree`."
             )
-        goal = Goal(float(self.C), float(self.tolerance), max(MAX_STEPS, 100 * len(rows)))
+        goal = Goal(costs, float(self.tolerance), max(MAX_STEPS, 100 * len(rows)))
         groups = group_by_class(dataset.y, rows, dataset.n_classes, self.ranks_by_appearance)
         machines, converged = train_machines(space, groups, goal, cache)
         warning = (
@@ -176,7 +195,7 @@ class SupportVectorLearner(BuiltIn):
             dataset = next(self._samples())
             expanded = expand(dataset.X, dataset.levels)
             preparation = self._preparation(dataset, expanded, np.zeros(1, np.int32))
-            _space(dataset, expanded, preparation, _FOLDS_WORTH_A_TABLE)
+            _space(dataset, expanded, preparation, _FITS_WORTH_A_TABLE)
 
     def folds_per_batch(self, dataset: Dataset) -> int:
         return 10 if _table_fits(len(dataset.y), self._function(1)) else 1
@@ -195,15 +214,15 @@ def _table_fits(rows: int, function: KernelFunction) -> bool:
     )
 
 
-def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation, folds: int) -> Space:
-    """Every row as a point, with a table of the kernel if enough `folds` will read it.
+def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation, fits: int) -> Space:
+    """Every row as a point, with a table of the kernel if enough `fits` will read it.
 
     The table holds the very values that a lone fold would compute, so it changes no result.
     """
     fill, ranges, function = preparation
     points = to_unit_range(expanded, fill, ranges)
     table, places = np.empty((0, 0), np.float32), np.empty(0, np.int64)
-    if folds >= _FOLDS_WORTH_A_TABLE and _table_fits(len(points), function):
+    if fits >= _FITS_WORTH_A_TABLE and _table_fits(len(points), function):
         columns = np.argsort(dataset.y, kind="stable")  # a machine reads two stretches of a row
         places = np.argsort(columns)
         shape = len(points), kernels.padded(len(points))

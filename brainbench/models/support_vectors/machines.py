@@ -25,7 +25,10 @@ _LOWEST_MARGIN = -2 * _FARTHEST  # of a class without training rows
 
 
 class Machines(NamedTuple):
-    """One machine for each pair of `classes`, in the order (0, 1), (0, 2), ..., (1, 2), ..."""
+    """One machine for each pair of `classes`, in the order (0, 1), (0, 2), ..., (1, 2), ...
+
+    If several costs were trained, each pair has a machine for one cost after another.
+    """
 
     classes: np.ndarray  # those with training rows; a machine's first class is its positive one
     support: np.ndarray  # the points that some machine uses, a row each
@@ -91,9 +94,9 @@ def train_machines(
 ) -> tuple[Machines, bool]:
     """The machines for the `groups` of `group_by_class`, and whether all reached the tolerance."""
     classes, grouped, edges = groups
-    pairs = len(classes) * (len(classes) - 1) // 2
-    bounds, biases = np.zeros(pairs + 1, np.int64), np.empty(pairs)
-    terms = np.empty((len(classes) - 1) * len(grouped), np.int32)
+    n_machines = len(classes) * (len(classes) - 1) // 2 * len(goal.costs)
+    bounds, biases = np.zeros(n_machines + 1, np.int64), np.empty(n_machines)
+    terms = np.empty((len(classes) - 1) * len(grouped) * len(goal.costs), np.int32)
     weights = np.empty(len(terms))
     places, rows = np.empty(len(grouped), np.int32), np.empty(len(grouped), np.int32)
     machine = used = 0
@@ -106,14 +109,16 @@ def train_machines(
                 for place in range(edges[rank], edges[rank + 1]):
                     places[count], rows[count] = place, grouped[place]
                     count += 1
-            weight, biases[machine], done = solve(space, rows[:count], positives, goal, cache)
+            solved, own_biases, done = solve(space, rows[:count], positives, goal, cache)
             converged &= done
-            for index in range(count):
-                if weight[index] != 0:
-                    terms[used], weights[used] = places[index], weight[index]
-                    used += 1
-            machine += 1
-            bounds[machine] = used
+            for cost in range(len(solved)):
+                for index in range(count):
+                    if solved[cost, index] != 0:
+                        terms[used], weights[used] = places[index], solved[cost, index]
+                        used += 1
+                biases[machine] = own_biases[cost]
+                machine += 1
+                bounds[machine] = used
     support = _gather_support(space.points, grouped, terms[:used])
     return Machines(classes, support, bounds, terms[:used], weights[:used], biases), converged
 
@@ -162,8 +167,10 @@ def _add(vectors: np.ndarray, index: int, lanes: Lanes) -> None:
 
 
 @inner
-def _tally(outputs: np.ndarray, biases: np.ndarray, wins: np.ndarray, sums: np.ndarray) -> None:
-    """How many machines prefer each class, and the sum of their outputs in its favour."""
+def _tally(
+    outputs: np.ndarray, biases: np.ndarray, stride: int, wins: np.ndarray, sums: np.ndarray
+) -> None:
+    """Of every `stride`th machine: how many prefer each class, and their outputs in its favour."""
     present, machine = len(wins) // LANES, 0
     for rank in range(present):
         store(wins, rank * LANES, spread(0.0))
@@ -176,14 +183,14 @@ def _tally(outputs: np.ndarray, biases: np.ndarray, wins: np.ndarray, sums: np.n
             _add(wins, second, 1.0 - won)
             _add(sums, first, output)
             _add(sums, second, 0.0 - output)
-            machine += 1
+            machine += stride
 
 
 @kernel
 def vote(
-    machines: Machines, function: KernelFunction, queries: np.ndarray, n_classes: int
+    machines: Machines, function: KernelFunction, queries: np.ndarray, n_classes: int, n_costs: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each query's votes for each of `machines.classes`, and its margin for each declared class.
+    """By cost and query: the votes for `machines.classes`, and a margin for each declared class.
 
     Of two classes, a margin is the machine's output in its favour. Of more, it is the votes plus
     the sum of those outputs, squashed to within a third so that it only breaks ties.
@@ -191,22 +198,23 @@ def vote(
     if function.kind == LINEAR:
         machines = _as_hyperplanes(machines)
     present = len(machines.classes)
-    votes, margins = np.empty((len(queries), present)), np.empty((len(queries), n_classes))
+    votes = np.empty((n_costs, len(queries), present))
+    margins = np.empty((n_costs, len(queries), n_classes))
     wins, sums, rows = aligned(present * LANES), aligned(present * LANES), np.empty(LANES, np.int32)
     for start in range(0, len(queries), LANES):
         count = min(LANES, len(queries) - start)
         for lane in range(count):
             rows[lane] = start + lane
-        _tally(
-            _outputs(machines, function, pack(queries, rows[:count])), machines.biases, wins, sums
-        )
-        for lane in range(count):
-            for label in range(n_classes):
-                margins[start + lane, label] = _LOWEST_MARGIN
-            for rank in range(present):
-                won, total = wins[rank * LANES + lane], sums[rank * LANES + lane]
-                total = max(-_FARTHEST, min(total, _FARTHEST)) if total == total else 0.0
-                margin = total if present == 2 else won + total / (3 * (abs(total) + 1))
-                votes[start + lane, rank] = won
-                margins[start + lane, machines.classes[rank]] = margin
+        outputs = _outputs(machines, function, pack(queries, rows[:count]))
+        for cost in range(n_costs):
+            _tally(outputs[cost * LANES :], machines.biases[cost:], n_costs, wins, sums)
+            for lane in range(count):
+                for label in range(n_classes):
+                    margins[cost, start + lane, label] = _LOWEST_MARGIN
+                for rank in range(present):
+                    won, total = wins[rank * LANES + lane], sums[rank * LANES + lane]
+                    total = max(-_FARTHEST, min(total, _FARTHEST)) if total == total else 0.0
+                    margin = total if present == 2 else won + total / (3 * (abs(total) + 1))
+                    votes[cost, start + lane, rank] = won
+                    margins[cost, start + lane, machines.classes[rank]] = margin
     return votes, margins

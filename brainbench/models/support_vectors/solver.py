@@ -26,6 +26,7 @@ from brainbench.models.support_vectors.steps import (
     extremes,
     is_unbounded,
     most_extreme,
+    new_kernel_rows,
     new_state,
     optimise,
     set_weight,
@@ -156,7 +157,7 @@ def _solve_part(
         part.score[index], part.ceiling[index] = state.score[point], state.ceiling[point]
         part.floor[index], part.diagonal[index] = state.floor[point], state.diagonal[point]
         set_weight(part, index, state.weight[point])
-    steps = optimise(space, part_rows, part, goal, cache)
+    steps, _ = optimise(space, new_kernel_rows(space, part_rows, cache), part, goal)
     changes = np.empty(len(members))
     for index, point in enumerate(members):
         changes[index] = part.weight[index] - state.weight[point]
@@ -213,7 +214,7 @@ def _optimise_in_parts(
         members = _next_members(state, members)
         # Half the tolerance, lest the last rounds each mend one pair and unsettle another.
         tolerance = max(goal.tolerance / 2, gap * _ROUND_GAIN)
-        part_goal = Goal(goal.cost, tolerance, goal.max_steps - steps)
+        part_goal = Goal(goal.costs, tolerance, goal.max_steps - steps)
         changes, taken = _solve_part(space, rows, members, state, part_goal, cache)
         steps += taken
         new, old = _sort_moves(rows, members, changes, state, slots)
@@ -243,23 +244,39 @@ def _bias(state: State) -> float:
 
 
 @kernel
-def solve(
-    space: Space, rows: np.ndarray, positives: int, goal: Goal, cache: np.ndarray
-) -> tuple[np.ndarray, float, bool]:
-    """The weights and bias that part the first `positives` of `rows` from the others.
-
-    The flag tells whether the tolerance was reached. `cache` holds `cache_size` float32 values.
-    """
+def _first_state(space: Space, rows: np.ndarray, positives: int, unit_cost: float) -> State:
     state = new_state(len(rows))
     for point in range(len(rows)):
         state.score[point] = 1.0 if point < positives else -1.0
-        cost = goal.cost * space.row_weights[rows[point]]
+        cost = unit_cost * space.row_weights[rows[point]]
         state.floor[point] = 0.0 if point < positives else -cost
         state.ceiling[point] = cost if point < positives else 0.0
         state.diagonal[point] = space.diagonal[rows[point]]
         set_weight(state, point, 0.0)
-    if len(rows) <= (_WHOLE_LINEAR if space.function.kind == LINEAR else WHOLE):
-        steps = optimise(space, rows, state, goal, cache)
-    else:
-        steps = _optimise_in_parts(space, rows, state, goal, cache)
-    return state.weight, _bias(state), steps < goal.max_steps
+    return state
+
+
+@kernel
+def solve(
+    space: Space, rows: np.ndarray, positives: int, goal: Goal, cache: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """For each cost, the weights and bias that part the first `positives` of `rows` from the rest.
+
+    The flag tells whether all reached the tolerance. `cache` holds `cache_size` float32 values.
+    """
+    weights, biases = np.empty((len(goal.costs), len(rows))), np.empty(len(goal.costs))
+    whole = len(rows) <= (_WHOLE_LINEAR if space.function.kind == LINEAR else WHOLE)
+    kept = new_kernel_rows(space, rows if whole else rows[:0], cache)
+    state, capped, converged = new_state(np.int64(0)), True, True
+    for index, cost in enumerate(goal.costs):
+        if capped:  # otherwise a higher cost would take the very same steps
+            state = _first_state(space, rows, positives, cost)
+            if whole:
+                steps, capped = optimise(space, kept, state, goal)
+            else:
+                steps = _optimise_in_parts(space, rows, state, goal, cache)
+            converged &= steps < goal.max_steps
+        for point in range(len(rows)):
+            weights[index, point] = state.weight[point]
+        biases[index] = _bias(state)
+    return weights, biases, converged

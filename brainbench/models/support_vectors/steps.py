@@ -26,7 +26,7 @@ _LEAST_CURVATURE = 1e-12
 
 
 class Goal(NamedTuple):
-    cost: float  # of a row of weight 1
+    costs: np.ndarray  # of a row of weight 1, ascending. A machine is trained for each.
     tolerance: float
     max_steps: int
 
@@ -41,6 +41,34 @@ class State(NamedTuple):
     rise_bar: np.ndarray
     fall_bar: np.ndarray
     diagonal: np.ndarray
+
+
+class KernelRows(NamedTuple):
+    """The kernel among some points. A point's row is worked out when first needed, and kept."""
+
+    rows: np.ndarray
+    panels: np.ndarray
+    places: np.ndarray
+    offsets: np.ndarray  # of each point's row in `cache`, or -1. The last is that of the next.
+    cache: np.ndarray
+
+
+@kernel
+def new_kernel_rows(space: Space, rows: np.ndarray, cache: np.ndarray) -> KernelRows:
+    offsets = np.full(len(rows) + 1, -1)
+    offsets[-1] = 0
+    panels = pack(space.points, rows[:0] if len(space.table) else rows)
+    return KernelRows(rows, panels, table_places(space, rows), offsets, cache)
+
+
+@inlined
+def _row_offset(space: Space, kept: KernelRows, point: int, size: int) -> int:
+    rows, panels, places, offsets, cache = kept
+    if offsets[point] < 0:
+        used = offsets[point] = offsets[-1]
+        write_row(space, rows[point], panels, places, cache[used : used + size])
+        offsets[-1] += size
+    return offsets[point]
 
 
 @kernel
@@ -133,30 +161,25 @@ def _move(state: State, riser: int, faller: int, between: float) -> tuple[float,
     return state.weight[riser] - high, state.weight[faller] - low
 
 
-@kernel
-def optimise(space: Space, rows: np.ndarray, state: State, goal: Goal, cache: np.ndarray) -> int:
-    """Step until the gap is within the tolerance. Returns the number of steps."""
-    size = len(state.score)
-    panels = pack(space.points, rows[:0] if len(space.table) else rows)
-    places = table_places(space, rows)
-    offsets = np.full(size, -1)  # of each point's kernel row in `cache`
-    used = 0
+@inner
+def optimise(space: Space, kept: KernelRows, state: State, goal: Goal) -> tuple[int, bool]:
+    """Step until the gap is within the tolerance.
+
+    Returns the number of steps, and whether a weight ever came up against its cost.
+    """
+    size, cache, capped = len(state.score), kept.cache, False
     top, riser = most_extreme(state, 1.0)
     for steps in range(goal.max_steps):
-        if top == -np.inf or riser >= len(rows):
-            return steps
-        if offsets[riser] < 0:
-            write_row(space, rows[riser], panels, places, cache[used : used + size])
-            offsets[riser], used = used, used + size
-        rising = offsets[riser]
+        if top == -np.inf or riser >= len(kept.rows):
+            return steps, capped
+        rising = _row_offset(space, kept, riser, size)
         gap, faller = _partner(state, riser, cache, rising)
-        if gap < goal.tolerance or faller >= len(rows):
-            return steps
-        if offsets[faller] < 0:
-            write_row(space, rows[faller], panels, places, cache[used : used + size])
-            offsets[faller], used = used, used + size
-        falling = offsets[faller]
+        if gap < goal.tolerance or faller >= len(kept.rows):
+            return steps, capped
+        falling = _row_offset(space, kept, faller, size)
         rise, fall = _move(state, riser, faller, cache[rising + faller])
+        capped |= 0 < state.ceiling[riser] <= state.weight[riser]
+        capped |= 0 > state.floor[faller] >= state.weight[faller]
         best, starts = spread(-np.inf), spread(0.0)
         for start in range(0, size, LANES):
             change = load(cache, rising + start) * rise + load(cache, falling + start) * fall
@@ -164,4 +187,4 @@ def optimise(space: Space, rows: np.ndarray, state: State, goal: Goal, cache: np
             store(state.score, start, score)
             best, starts = _track(best, starts, score + load(state.rise_bar, start), start)
         top, riser = _winner(best, starts)
-    return goal.max_steps
+    return goal.max_steps, capped
