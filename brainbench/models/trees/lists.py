@@ -93,7 +93,7 @@ def _room_for(lists: np.ndarray, n_rows: int) -> int:
 
 
 @inner
-def _filter_lists(lists: np.ndarray, wanted: np.ndarray, n_rows: int, kept: np.ndarray) -> int:
+def filter_lists(lists: np.ndarray, wanted: np.ndarray, n_rows: int, kept: np.ndarray) -> int:
     """Write into `kept` the lists of the `n_rows` rows that are `wanted`; return their size."""
     at = start = 0
     while lists[at] != END:
@@ -177,7 +177,7 @@ def pass_lists_on(
                 is_own = (visit["start"] <= index) & (index < visit["stop"])
                 is_shared = (visit["unknown"] <= index) & (index < visit["end"])
                 lists.wanted[traffic.cases[np.uint64(index)]["row"]] = is_own | is_shared
-            size = _filter_lists(own, lists.wanted, _n_cases(visit), stack[visit["lists"] :])
+            size = filter_lists(own, lists.wanted, _n_cases(visit), stack[visit["lists"] :])
         lists.heights[side] += size
     if len(visits) > MOST_FILTERED:
         _deal_lists(own, traffic.branch_of, visits, lists.marks, stack)

@@ -35,7 +35,7 @@ class Grower(NamedTuple):
 
 
 @inlined
-def _may_split(tree: Tree, node: int, min_leaf: int) -> bool:
+def may_split(tree: Tree, node: int, min_leaf: int) -> bool:
     total = tree.weights.totals[node]
     if 2 * min_leaf - total > EPSILON:
         return False
@@ -43,8 +43,10 @@ def _may_split(tree: Tree, node: int, min_leaf: int) -> bool:
 
 
 @inlined
-def _collect_offers(grower: Grower, tree: Tree, cases: np.ndarray, visit: np.void) -> None:
-    counts, total = tree.weights.counts[visit["node"]], tree.weights.totals[visit["node"]]
+def _collect_offers(
+    grower: Grower, tree: Tree, at: int, cases: np.ndarray, lists: np.ndarray
+) -> None:
+    counts, total = tree.weights.counts[at], tree.weights.totals[at]
     numeric, n_present = grower.numeric, 0
     entropy = x_ln_x(total, numeric.x_ln_x)
     for label, count in enumerate(counts):
@@ -58,7 +60,6 @@ def _collect_offers(grower: Grower, tree: Tree, cases: np.ndarray, visit: np.voi
         grower.offers[attribute]["gain"] = np.nan
     present = grower.present[:n_present]
     node = Node(counts, present, total, entropy, len(cases), whole, grower.min_leaf)
-    lists = grower.lists.stacks[visit["depth"] & 1][visit["lists"] :]
     offer_cuts(node, numeric, lists, grower.offers)
     if len(grower.nominal.attributes):
         offer_values(node, grower.nominal, cases, numeric.x_ln_x, grower.offers)
@@ -84,10 +85,10 @@ def _threshold(columns: SortedColumns, trains: np.ndarray, attribute: int, offer
     return ranks[order[position]]
 
 
-@inner
-def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits: np.ndarray) -> int:
-    """Grow from the root, which `visits[0]` is at. Return the number of nodes."""
-    lists, columns = grower.lists, grower.numeric.columns
+@inlined
+def begin(grower: Grower, rows: np.ndarray) -> None:
+    """Take `rows` as the training set, and put their lists at the foot of the first stack."""
+    columns = grower.numeric.columns
     for row in range(len(grower.trains)):
         grower.trains[row] = 0
     for row in rows:
@@ -95,9 +96,38 @@ def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits:
     for attribute, crowding in enumerate(grower.crowding):
         lost = crowding > 0 and is_lost(columns, grower.trains, attribute)
         grower.numeric.crowding[attribute] = 0 if lost else crowding
-    list_rows(columns, grower.levels, grower.trains, len(rows), lists.stacks[0])
+    list_rows(columns, grower.levels, grower.trains, len(rows), grower.lists.stacks[0])
+
+
+@inlined
+def find_test(
+    grower: Grower, tree: Tree, at: int, cases: np.ndarray, lists: np.ndarray, n_rows: int
+) -> int:
+    """Give a node its best test, and return the branches that it needs; 0 if it has none.
+
+    `n_rows` counts the whole training set.
+    """
+    node, columns = tree.nodes[at], grower.numeric.columns
+    _collect_offers(grower, tree, at, cases, lists)
+    attribute = choose(grower.offers, grower.levels, n_rows)
+    if attribute < 0:
+        return 0
+    node["attribute"], node["threshold"], node["threshold_rank"] = attribute, np.nan, -1
+    if grower.levels[attribute]:
+        return grower.levels[attribute]
+    rank = _threshold(columns, grower.trains, attribute, grower.offers[attribute])
+    node["threshold"] = columns.distinct[columns.bounds[attribute] + rank]
+    node["threshold_rank"] = rank
+    return 2
+
+
+@inner
+def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits: np.ndarray) -> int:
+    """Grow from the root, which `visits[0]` is at. Return the number of nodes."""
+    lists = grower.lists
+    begin(grower, rows)
     lists.heights[1] = visits[0]["depth"] = 0
-    visits[0]["lists"] = 0 if _may_split(tree, 0, grower.min_leaf) else -1
+    visits[0]["lists"] = 0 if may_split(tree, 0, grower.min_leaf) else -1
     n_nodes = height = 1
     while height:
         height -= 1
@@ -108,16 +138,11 @@ def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits:
             continue
         lists.heights[visit["depth"] & 1] = visit["lists"]  # to be reused by its grandchildren
         arrive(visit, traffic.cases)
-        _collect_offers(grower, tree, traffic.cases[visit["start"] : visit["stop"]], visit)
-        attribute = choose(grower.offers, grower.levels, len(rows))
-        if attribute < 0:
-            continue
-        branches = grower.levels[attribute]
-        node["attribute"], node["threshold"], node["threshold_rank"] = attribute, np.nan, -1
+        cases = traffic.cases[visit["start"] : visit["stop"]]
+        own = lists.stacks[visit["depth"] & 1][visit["lists"] :]
+        branches = find_test(grower, tree, visit["node"], cases, own, len(rows))
         if branches == 0:
-            rank = _threshold(columns, grower.trains, attribute, grower.offers[attribute])
-            node["threshold"] = columns.distinct[columns.bounds[attribute] + rank]
-            node["threshold_rank"], branches = rank, 2
+            continue
         if n_nodes + branches > len(tree.nodes):
             raise OutOfRoom("nodes")
         node["branches"], node["first_child"] = branches, n_nodes
@@ -125,8 +150,8 @@ def grow(grower: Grower, tree: Tree, traffic: Traffic, rows: np.ndarray, visits:
         divide(tree, traffic, visit, visits[height:])
         children = visits[height : height + branches]
         for branch in range(branches):
-            may_split = _may_split(tree, n_nodes + branch, grower.min_leaf)
-            children[branch]["lists"] = 0 if may_split else -1
+            goes_on = may_split(tree, n_nodes + branch, grower.min_leaf)
+            children[branch]["lists"] = 0 if goes_on else -1
         pass_lists_on(lists, traffic, parent, children)
         n_nodes += branches
         height += branches

@@ -46,7 +46,7 @@ def _upper_limit(total: float, errors: float, deviations: float) -> float:
 
 
 @inner
-def _leaf_errors(counts: np.ndarray, total: float, confidence: float, deviations: float) -> float:
+def leaf_errors(counts: np.ndarray, total: float, confidence: float, deviations: float) -> float:
     if total < EPSILON:
         return 0.0
     errors = misclassified(counts, total)
@@ -94,7 +94,7 @@ def _errors_if_raised(
                 total += tree.weights.totals[at]
                 for label in range(len(counts)):
                     counts[label] += tree.weights.counts[at, label]
-            errors += _leaf_errors(counts, total, pruner.confidence, pruner.deviations)
+            errors += leaf_errors(counts, total, pruner.confidence, pruner.deviations)
     return errors
 
 
@@ -103,7 +103,7 @@ def _settle(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) ->
     """Decide on the node of `visits[0]`, whose children are pruned. False if one replaces it."""
     at = visits[0]["node"]
     node, (counts, totals, _) = tree.nodes[at], tree.weights
-    as_leaf = _leaf_errors(counts[at], totals[at], pruner.confidence, pruner.deviations)
+    as_leaf = leaf_errors(counts[at], totals[at], pruner.confidence, pruner.deviations)
     if node["branches"]:
         node["plain"] = not pruner.has_missing[node["attribute"]]
         as_tree, as_branch, heaviest, most = 0.0, np.inf, 0, 0.0
