@@ -10,6 +10,8 @@ import yaml
 from click.testing import CliRunner
 
 from brainbench.cli import main
+from brainbench.experiment.config import make_config
+from brainbench.experiment.models import resolve_models
 from brainbench.files import shipped_folder
 from brainbench.metrics import SCORES
 
@@ -24,6 +26,10 @@ def faulty(fault, name=None, **params):
 
 def study_of(*models, **settings):
     return {"datasets": [IRIS], "models": list(models), "repeats": 1, "folds": 3} | settings
+
+
+def learner_of(entry, **tuning):
+    return resolve_models(make_config(study_of(entry, tuning=tuning)))[0].learner
 
 
 def write_config(folder, content, name="study"):

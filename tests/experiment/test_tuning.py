@@ -11,8 +11,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import brainbench
 from brainbench.errors import InputError
-from brainbench.experiment.config import make_config
-from brainbench.experiment.models import resolve_models
 from brainbench.metrics import METRICS
 from brainbench.models import BUILT_IN, learner_class
 from brainbench.models.learner import Learner
@@ -22,15 +20,11 @@ from brainbench.resampling import choose_resampling
 from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
 from brainbench.resampling.scheme import Settings
-from tests.studies import IRIS, LABOR, faulty, invoke, numbers, study_of, write_config
+from tests.studies import IRIS, LABOR, faulty, invoke, learner_of, numbers, study_of, write_config
 from tests.synthetic import make_dataset, with_roles
 
 SELECT = {"filter": "sklearn.feature_selection.SelectKBest", "k": 3}
 TUNABLE = [name for name in BUILT_IN if parameters_of(learner_class(name))]
-
-
-def learner_of(entry, **tuning):
-    return resolve_models(make_config(study_of(entry, tuning=tuning)))[0].learner
 
 
 def inner_splits(dataset, train, seed, count):

@@ -21,6 +21,8 @@ class FittedFilter(NamedTuple):
 class Filter(Step):
     #: Whether the rows that it hands on have weights.
     gives_weights: bool = False
+    #: Whether rows that come with weights still have them afterwards.
+    keeps_weights: bool = True
 
     @abstractmethod
     def fit(self, training: Dataset, seed: int) -> FittedFilter:

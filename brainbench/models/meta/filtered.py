@@ -21,11 +21,17 @@ class _Fitted(NamedTuple):
 
 class Filtered(Wrapper):
     def __init__(self, filters: Sequence[Filter], learner: Learner) -> None:
-        if any(each.gives_weights for each in filters) and not learner.takes_weights:
-            raise InputError("one of its filters weighs the rows, and it takes no row weights.")
         super().__init__([*filters, learner])
         self.filters, self.learner = filters, learner
         self.takes_weights = learner.takes_weights
+        for each in reversed(filters):
+            if each.gives_weights and not self.takes_weights:
+                raise InputError(
+                    "one of its filters weighs the rows, and what follows takes no row weights. "
+                    "Put that filter last, or use a sampler, such as "
+                    "imblearn.over_sampling.RandomOverSampler."
+                )
+            self.takes_weights &= each.keeps_weights
 
     def _fit_filters(self, dataset: Dataset, rows: np.ndarray, seed: int) -> list[FittedFilter]:
         training, fitted = dataset.take(rows), []
