@@ -4,7 +4,12 @@ from importlib import import_module
 from typing import Any
 
 #: Those that a config can put in front of a model: by name, a module and its `BuiltInFilter`.
-FILTERS: dict[str, str] = {}
+FILTERS = {
+    "discretize": "brainbench.models.filters.discretize:Discretize",
+    "info_gain": "brainbench.models.filters.info_gain:InfoGain",
+    "cfs": "brainbench.models.filters.cfs:Cfs",
+    "balance": "brainbench.models.filters.balance:Balance",
+}
 
 
 def filter_class(name: str) -> Any:

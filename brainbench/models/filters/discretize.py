@@ -1,0 +1,66 @@
+"""Weka's supervised Discretize."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from brainbench.data.dataset import Attribute, Dataset
+from brainbench.models.filters.base import BuiltInFilter, FittedFilter
+from brainbench.models.filters.cuts import find_cuts, intervals
+
+
+@dataclass(frozen=True)
+class Discretize(BuiltInFilter):
+    """Cut numeric attributes into the intervals that tell most about the class."""
+
+    name = "discretize"
+    version = 1
+
+    better_encoding: Annotated[
+        bool, Field(description="Price a cut by the possible cuts, not by the rows (Weka's -E).")
+    ] = False
+    kononenko: Annotated[
+        bool, Field(description="Kononenko's criterion, not Fayyad and Irani's (Weka's -K).")
+    ] = False
+    binary: Annotated[
+        bool, Field(description="Make an attribute of two values for each cut (Weka's -D).")
+    ] = False
+
+    def fit(self, training: Dataset, seed: int) -> FittedFilter:
+        found = find_cuts(training, self.better_encoding, self.kononenko)
+        sources, attributes, cuts_of = list[int](), list[Attribute](), {}
+        for source, attribute in enumerate(training.attributes):
+            cuts = found.get(source)
+            parts = cuts[:, None] if self.binary and cuts is not None and len(cuts) else [cuts]
+            for number, part in enumerate(parts, 1):
+                name = f"{attribute.name}_{number}" if len(parts) > 1 else attribute.name
+                if part is not None:
+                    cuts_of[len(sources)] = part
+                attributes.append(attribute if part is None else Attribute(name, _labels(part)))
+                sources.append(source)
+
+        def transform(X: np.ndarray) -> np.ndarray:
+            X = X.take(sources, axis=1)
+            for column, cuts in cuts_of.items():
+                X[:, column] = intervals(X[:, column], cuts)
+            return X
+
+        changed = replace(training, X=transform(training.X), attributes=tuple(attributes))
+        return FittedFilter(changed, transform)
+
+
+def _labels(cuts: np.ndarray) -> tuple[str, ...]:
+    """As Weka writes them, quotes and all: some models are seeded from a row's text."""
+    if not len(cuts):
+        return ("'All'",)
+    ends = list(map(number_text, cuts.tolist()))
+    if len(set(ends)) < len(ends):  # Weka stops here, with an error
+        ends = list(map(repr, cuts.tolist()))
+    return *(f"'({low}-{high}]'" for low, high in pairwise(["-inf", *ends])), f"'({ends[-1]}-inf)'"
+
+
+def number_text(value: float) -> str:
+    return f"{value:.6f}".rstrip("0").rstrip(".")
