@@ -27,7 +27,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     "tolerances",
     multiple=True,
     metavar="[NAME=]POINTS",
-    help="Largest drop that passes, for all, or for one model or metric.  [default: 0.01 of accuracy]",
+    help="Largest drop that passes: for all, or for one model or metric.",
 )
 @click.option("--two-sided", is_flag=True, help="Fail on gains too.")
 @click.option("--markdown", type=_FILE, help="Also append the diff to this file.")

@@ -107,7 +107,9 @@ def test_undefined_scores_are_no_missing_cells():
 
 def test_a_fixed_split_has_no_deviation_and_no_mark():
     scores = STUDY.scores.query("dataset != 'set0' or repeat * fold == 1")
-    fixed = Protocol("fixed split seed 1", "one fixed split", 1, 1, False)
+    fixed = Protocol(
+        "fixed split seed 1", "one fixed split into training and test rows", 1, 1, False
+    )
     records = (replace(STUDY.datasets[0], protocol=fixed), *STUDY.datasets[1:])
     comparison = compare(replace(STUDY, fold_columns=scores, datasets=records))
     fixed, folded, *_ = metric_table(comparison, comparison.headline).rows
