@@ -44,5 +44,11 @@ PAIRINGS = {
         "j48", {**_J48, "confidence": 0.1, "min_leaf": 5}, "trees.J48 -C 0.1 -M 5"
     ),
     "mlp": Pairing("mlp", {}, MLP),
+    "logistic": Pairing("logistic", {}, "functions.Logistic"),
+    "logistic-R1": Pairing("logistic", {"ridge": 1}, "functions.Logistic -R 1"),
+    "logistic-M5": Pairing("logistic", {"max_iterations": 5}, "functions.Logistic -M 5"),
+    "logistic-S-M5": Pairing(
+        "logistic", {"standardize": False, "max_iterations": 5}, "functions.Logistic -S -M 5"
+    ),
     "smo": Pairing("smo", {}, "functions.SMO"),
 }

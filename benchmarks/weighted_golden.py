@@ -1,4 +1,7 @@
-"""Write real Weka's errors on weighted rows, for tests/models/test_weights.py. It needs a JDK."""
+"""Write real Weka's errors on weighted rows, for tests/models/test_weights.py. It needs a JDK.
+
+The arguments are the file to write and, if not those in `MODELS`, the models.
+"""
 
 import re
 import sys
@@ -39,7 +42,7 @@ def main() -> None:
                 Path(folder, f"{name}.arff"),
             )
             write_weighted(source, copy)
-            for model in MODELS:
+            for model in sys.argv[2:] or MODELS:
                 folds = weka.run(copy, load_dataset(source), PAIRINGS[model].weka).folds
                 table += [(name, model, *metrics[2:4]) for metrics in folds]
     frame = pd.DataFrame(table, columns=["dataset", "model", "mae", "rmse"])

@@ -1,6 +1,6 @@
 """Exponentials of `simd`'s vectors. The C library's `exp` takes one number a call.
 
-Both part x into a whole power of two, which is written straight into a float's exponent, and a
+All part x into a whole power of two, which is written straight into a float's exponent, and a
 small rest for a polynomial. They differ in precision, and so in that polynomial.
 """
 
@@ -16,7 +16,6 @@ from brainbench.compiled.vector_ir import call, constant, lanewise
 
 SATURATION = 45.0
 _LOWEST_EXPONENT = -708.0
-_TAYLOR = [1 / math.factorial(power) for power in range(9, -1, -1)]
 #: 2**r on [-0.5, 0.5], lowest power first. Its error is a thirtieth of float32's rounding.
 _POWER_OF_TWO = (
     np.polynomial.Chebyshev.interpolate(np.exp2, 6, (-0.5, 0.5))
@@ -40,20 +39,27 @@ def _whole_power(builder: Any, value: Any, factor: float) -> tuple[Any, Any]:
     return builder.fsub(rounder, rounded), power
 
 
+def _exp_negative(degree: int, builder: Any, value: Any) -> Any:
+    """By Taylor's series."""
+    fused, every = functools.partial(call, builder, "fmuladd"), functools.partial(_every, value)
+    negated, whole = _whole_power(builder, value, 1 / math.log(2))
+    rest, series = fused(negated, every(math.log(2)), value), every(1 / math.factorial(degree))
+    for power in reversed(range(degree)):
+        series = fused(series, rest, every(1 / math.factorial(power)))
+    normal = builder.fcmp_ordered(">", value, every(_LOWEST_EXPONENT))
+    return builder.select(normal, builder.fmul(series, whole), every(0))
+
+
 @intrinsic
 def exp_negative(_: Any, vector: Any) -> Any:
     """exp(x) for doubles x ≤ 0, to 11 digits."""
+    return lanewise(functools.partial(_exp_negative, 9), vector)
 
-    def emit(builder: Any, value: Any) -> Any:
-        fused, every = functools.partial(call, builder, "fmuladd"), functools.partial(_every, value)
-        negated, whole = _whole_power(builder, value, 1 / math.log(2))
-        rest, series = fused(negated, every(math.log(2)), value), every(_TAYLOR[0])
-        for term in _TAYLOR[1:]:
-            series = fused(series, rest, every(term))
-        normal = builder.fcmp_ordered(">", value, every(_LOWEST_EXPONENT))
-        return builder.select(normal, builder.fmul(series, whole), every(0))
 
-    return lanewise(emit, vector)
+@intrinsic
+def exp_negative_in_full(_: Any, vector: Any) -> Any:
+    """exp(x) for doubles x ≤ 0, to the digits that x itself determines."""
+    return lanewise(functools.partial(_exp_negative, 13), vector)
 
 
 @intrinsic

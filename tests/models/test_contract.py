@@ -27,6 +27,7 @@ from tests.synthetic import make_dataset
 COUNTS_ROWS = {
     "knn": "k and the prior count rows",
     "j48": "a numeric test needs twice min_leaf rows, whatever they weigh",
+    "logistic": "its starting point counts rows, and on separable data the path matters",
     "mlp": "a weight scales a step, where a second row takes another",
 }
 STOPS_AT_A_TOLERANCE = dict.fromkeys(["svm", "smo"], "margins agree only to it, as SVC's do")

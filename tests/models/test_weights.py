@@ -17,8 +17,8 @@ from brainbench.resampling.cross_validation import CrossValidation
 from tests.models.test_baselines import bundled
 from tests.synthetic import make_dataset
 
-# docs/baselines.md has the command that writes it.
-GOLDEN = pd.read_csv(Path(__file__).with_name("weka_weighted.csv.gz"))
+# Each model's page under docs/ has the command that writes its file.
+GOLDEN = pd.concat(map(pd.read_csv, sorted(Path(__file__).parent.glob("weka_weighted*.csv.gz"))))
 
 
 @pytest.mark.parametrize("name", GOLDEN["dataset"].unique())
