@@ -28,6 +28,22 @@ from brainbench.models.weka.j48 import kernels, workspace
 from brainbench.models.weka.j48.tolerance import may_lose_a_column
 from brainbench.resampling.folds import Folds
 
+Confidence = Annotated[
+    float, Field(ge=1e-6, le=0.5, description="Lower values prune more (Weka's -C).")
+]
+MinLeaf = Annotated[
+    int, Field(ge=1, lt=2**31, description="Rows that two branches of a test need (Weka's -M).")
+]
+AbsoluteTolerance = Annotated[
+    bool, Field(description="As Weka, never cut between values within 1e-5, even in tiny units.")
+]
+
+
+def tail(confidence: float) -> tuple[float, float]:
+    """`confidence` as Weka holds it, and the normal deviate that leaves that much in the tail."""
+    single = np.float32(confidence)
+    return float(single), NormalDist().inv_cdf(float(1 - single))
+
 
 @dataclass(frozen=True)
 class J48Learner(Sharing):
@@ -42,12 +58,8 @@ class J48Learner(Sharing):
     shared_parameters = ("confidence", "prune", "raise_subtrees", "laplace")
     further_cost = 0.25
 
-    confidence: Annotated[
-        float, Field(ge=1e-6, le=0.5, description="Lower values prune more (Weka's -C).")
-    ] = 0.25
-    min_leaf: Annotated[
-        int, Field(ge=1, lt=2**31, description="Rows that two branches of a test need (Weka's -M).")
-    ] = 2
+    confidence: Confidence = 0.25
+    min_leaf: MinLeaf = 2
     prune: Annotated[bool, Field(description="Prune the tree (Weka's -U turns it off).")] = True
     raise_subtrees: Annotated[
         bool, Field(description="Let a branch replace its parent in pruning (-S turns it off).")
@@ -55,10 +67,7 @@ class J48Learner(Sharing):
     laplace: Annotated[
         bool, Field(description="Add one to each class's count in a leaf (Weka's -A).")
     ] = False
-    absolute_tolerance: Annotated[
-        bool,
-        Field(description="As Weka, never cut between values within 1e-5, even in tiny units."),
-    ] = False
+    absolute_tolerance: AbsoluteTolerance = False
 
     def _effective_params(self, dataset: Dataset) -> dict[str, Any]:
         params = self.params
@@ -67,9 +76,7 @@ class J48Learner(Sharing):
         return params
 
     def _finish(self) -> tuple[float, float, bool, bool, bool]:
-        confidence = np.float32(self.confidence)  # as Weka holds it
-        deviations = NormalDist().inv_cdf(float(1 - confidence))
-        return float(confidence), deviations, self.prune, self.raise_subtrees, self.laplace
+        return *tail(self.confidence), self.prune, self.raise_subtrees, self.laplace
 
     def _workspace(
         self, finishes: np.ndarray, dataset: Dataset, room: workspace.Room
