@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.clock import cpu_seconds
-from brainbench.compiled.jit import inner
+from brainbench.compiled.jit import inlined, inner
 from brainbench.models.batch import close_fold, open_fold
 from brainbench.models.learner import Batch
-from brainbench.models.trees.routing import Traffic, start_at_root
+from brainbench.models.trees.routing import Traffic, aim, start_at_root
 from brainbench.models.trees.tree import Tree, Weights, predict_rows
 from brainbench.models.weka.j48.grow import Grower, grow
 from brainbench.models.weka.j48.prune import Pruner, collapse, prune
@@ -30,10 +30,33 @@ class Workspace(NamedTuple):
     grower: Grower
     has_missing: np.ndarray  # as in a `Pruner`
     trial: Weights
-    grown: np.ndarray  # the nodes before any pruning
+    grown: Tree  # a copy from before any pruning
+    grown_cases: np.ndarray
     visits: np.ndarray
     waiting: np.ndarray
-    finishes: np.ndarray  # those that do not prune come first, since pruning changes the weights
+    finishes: np.ndarray
+
+
+@inner
+def _copy(source: tuple, copy: tuple, n_nodes: int, n_cases: int) -> None:
+    """Each is a tree and its cases."""
+    (nodes, (counts, totals, shares)), cases = source
+    (new_nodes, (new_counts, new_totals, new_shares)), new_cases = copy
+    for at in range(n_nodes):
+        new_nodes[at], new_totals[at], new_shares[at] = nodes[at], totals[at], shares[at]
+        for label in range(counts.shape[1]):
+            new_counts[at, label] = counts[at, label]
+    for index in range(n_cases):
+        new_cases[index] = cases[index]
+
+
+@inlined
+def _is_whole(space: Workspace, n_nodes: int) -> bool:
+    whole = space.grower.unweighted
+    for at in range(n_nodes):
+        node = space.tree.nodes[at]
+        whole &= not (node["branches"] > 0 and space.has_missing[node["attribute"]])
+    return whole
 
 
 @inner
@@ -45,27 +68,27 @@ def predict_folds(
     `probabilities` is finishes × test rows × classes.
     """
     tree, traffic, visits, y = space.tree, space.traffic, space.visits, space.grower.numeric.labels
+    working, saved = (tree, traffic.cases), (space.grown, space.grown_cases)
     started = fitted = cpu_seconds()
     for fold in range(done[0], len(folds.seeds)):
         train, test, _ = open_fold(folds, results, fold)
         start_at_root(tree, traffic.cases, y, space.weights, train, visits[0])
         n_nodes = grow(space.grower, tree, traffic, train, visits)
         collapse(tree, n_nodes)
-        for at in range(n_nodes if len(space.finishes) > 1 else 0):
-            space.grown[at] = tree.nodes[at]
+        whole = _is_whole(space, n_nodes)
+        if len(space.finishes) > 1:
+            _copy(working, saved, n_nodes, len(train))
         for index in range(len(space.finishes)):
             finish = space.finishes[index]
+            if index:
+                _copy(saved, working, n_nodes, len(train))
             if finish["prunes"]:
-                for at in range(n_nodes if index else 0):
-                    tree.nodes[at] = space.grown[at]
-                pruner = Pruner(
-                    finish["confidence"],
-                    finish["deviations"],
-                    finish["raise_subtrees"],
-                    space.has_missing,
-                    space.trial,
-                )
-                start_at_root(tree, traffic.cases, y, space.weights, train, visits[0])
+                if whole:
+                    aim(visits[0], 0, 0, len(train), len(train))
+                else:
+                    start_at_root(tree, traffic.cases, y, space.weights, train, visits[0])
+                settings = finish["confidence"], finish["deviations"], finish["raise_subtrees"]
+                pruner = Pruner(*settings, space.has_missing, space.trial, whole)
                 prune(pruner, tree, traffic, visits)
             if index == 0:
                 fitted = cpu_seconds()

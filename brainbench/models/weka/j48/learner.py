@@ -14,7 +14,7 @@ from brainbench.models.batch import timed_predictions
 from brainbench.models.candidates import Sharing
 from brainbench.models.columns import sorted_columns
 from brainbench.models.learner import Batch
-from brainbench.models.trees.routing import VISIT, new_traffic
+from brainbench.models.trees.routing import CASE, VISIT, new_traffic
 from brainbench.models.trees.tree import (
     BRANCH,
     NODE,
@@ -90,7 +90,10 @@ class J48Learner(Sharing):
             workspace.new_grower(dataset, room, int(self.min_leaf), self.absolute_tolerance),
             has_missing=columns.ranks[np.arange(len(columns.order)), columns.order[:, -1]] < 0,
             trial=new_weights(room["nodes"], dataset.n_classes),
-            grown=np.empty(room["nodes"], NODE),
+            grown=Tree(
+                np.empty(room["nodes"], NODE), new_weights(room["nodes"], dataset.n_classes)
+            ),
+            grown_cases=np.empty(len(dataset.y), CASE),
             visits=np.empty(2 * room["nodes"], VISIT),  # a node waits once, and once in a trial
             waiting=np.empty(room["nodes"], BRANCH),
             finishes=finishes,
@@ -101,12 +104,11 @@ class J48Learner(Sharing):
     ) -> tuple[list[Batch], Tree]:
         """Each member's predictions, and the last tree."""
         finishes = np.array([each._finish() for each in family], kernels.FINISH)
-        order = finishes["prunes"].argsort()
         room, done = workspace.first_room(dataset), np.zeros(1, np.int64)
         with timed_predictions(dataset, folds) as results:
             said = np.zeros((len(family), len(folds.test_rows), dataset.n_classes))
             while True:
-                space = self._workspace(finishes[order], dataset, room)
+                space = self._workspace(finishes, dataset, room)
                 try:
                     kernels.predict_folds(space, folds, results, said, done)
                     break
@@ -114,8 +116,7 @@ class J48Learner(Sharing):
                     room[shortage.args[0]] *= 4
                     said[:, folds.test_bounds[done[0]] :] = 0  # some members had answered
                     del space
-        batches = [results._replace(predictions=Predictions(said[at])) for at in order.argsort()]
-        return batches, space.tree
+        return [results._replace(predictions=Predictions(each)) for each in said], space.tree
 
     def _predict_family(
         self, family: Sequence[Self], dataset: Dataset, folds: Folds

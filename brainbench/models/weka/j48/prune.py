@@ -11,6 +11,7 @@ from brainbench.models.trees.tree import EPSILON, OutOfRoom, Tree, Weights, misc
 
 COLLAPSE_SLACK = 1e-3
 PRUNE_SLACK = 0.1 + EPSILON
+_NEVER = 2**62
 
 
 class Pruner(NamedTuple):
@@ -19,6 +20,9 @@ class Pruner(NamedTuple):
     raise_subtrees: bool
     has_missing: np.ndarray  # by attribute: whether any value is missing
     trial: Weights  # the weights that a subtree would have if it were raised
+    #: Every case has weight 1 at every node. Their order then changes no sum, so pruning can start
+    #: from the weights and the cases as growing left them.
+    whole: bool
 
 
 @inner
@@ -58,12 +62,13 @@ def leaf_errors(counts: np.ndarray, total: float, confidence: float, deviations:
 
 @inlined
 def _errors_if_raised(
-    pruner: Pruner, tree: Tree, traffic: Traffic, child: int, visits: np.ndarray
+    pruner: Pruner, tree: Tree, traffic: Traffic, child: int, visits: np.ndarray, room: float
 ) -> float:
     """The estimated errors of `child`'s subtree, were all of its parent's cases sent down it.
 
     `visits[0]` is at the parent. Where no value is missing, the child's own cases would end where
-    they are, so only the others travel.
+    they are, so only the others travel. A whole case never lowers a leaf's errors, so once they
+    have grown by more than `room`, the trial ends with infinity.
     """
     parent, trial = visits[0], Tree(tree.nodes, pruner.trial)
     node, cases = tree.nodes[parent["node"]], traffic.cases
@@ -94,7 +99,11 @@ def _errors_if_raised(
                 total += tree.weights.totals[at]
                 for label in range(len(counts)):
                     counts[label] += tree.weights.counts[at, label]
-            errors += leaf_errors(counts, total, pruner.confidence, pruner.deviations)
+            estimate = leaf_errors(counts, total, pruner.confidence, pruner.deviations)
+            errors += estimate
+            room -= estimate - tree.nodes[at]["errors"]
+            if pruner.whole and room < 0:
+                return np.inf
     return errors
 
 
@@ -114,7 +123,8 @@ def _settle(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) ->
                 heaviest, most = child, totals[child]
         # Raising a leaf is the same as becoming one.
         if pruner.raise_subtrees and tree.nodes[heaviest]["branches"]:
-            as_branch = _errors_if_raised(pruner, tree, traffic, heaviest, visits)
+            room = as_tree - tree.nodes[heaviest]["errors"] + 2 * PRUNE_SLACK
+            as_branch = _errors_if_raised(pruner, tree, traffic, heaviest, visits, room)
         if as_leaf - as_tree >= PRUNE_SLACK or as_leaf - as_branch >= PRUNE_SLACK:
             if as_branch - as_tree < PRUNE_SLACK:
                 tree.nodes[at] = tree.nodes[heaviest]
@@ -125,19 +135,37 @@ def _settle(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) ->
     return True
 
 
+@inlined
+def _revisit(tree: Tree, visit: np.void, visits: np.ndarray) -> None:
+    """As `divide`, for whole cases that it has divided before."""
+    node, start = tree.nodes[visit["node"]], visit["start"]
+    for branch in range(node["branches"]):
+        child = node["first_child"] + branch
+        stop = start + np.int64(tree.weights.totals[child])
+        aim(visits[branch], child, start, stop, visit["free"])
+        start = stop
+
+
 @inner
 def prune(pruner: Pruner, tree: Tree, traffic: Traffic, visits: np.ndarray) -> None:
-    """Prune from the root, which `visits[0]` is at. Weights are found afresh on the way down."""
-    height = 1
+    """Prune from the root, which `visits[0]` is at.
+
+    Weights are found afresh on the way down. If cases are whole, only raised subtrees need that.
+    """
+    height, afresh_from = 1, _NEVER if pruner.whole else 0
     while height:
         visit = visits[height - 1]
         branches = tree.nodes[visit["node"]]["branches"]
         if branches and not visit["returning"]:
-            arrive(visit, traffic.cases)
+            if height < afresh_from:
+                _revisit(tree, visit, visits[height:])
+            else:
+                arrive(visit, traffic.cases)
+                divide(tree, traffic, visit, visits[height:])
             visit["returning"] = True
-            divide(tree, traffic, visit, visits[height:])
             height += branches
         elif _settle(pruner, tree, traffic, visits[height - 1 :]):
+            afresh_from = _NEVER if height == afresh_from else afresh_from
             height -= 1
         else:
-            visit["returning"] = False
+            visit["returning"], afresh_from = False, min(height, afresh_from)
