@@ -1,5 +1,6 @@
 """Nested cross-validation: each training fold chooses among candidates by its own inner folds."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -79,6 +80,7 @@ class Tuned(Wrapper):
         started, size = time.process_time(), len(folds.seeds)
         outer = [(train, seed) for train, _, seed in each_fold(folds)]
         step = max(1, MOST_VALUES // (_USUAL_FAMILY * len(dataset.y) * dataset.n_classes))
+        step = math.ceil(size / math.ceil(size / step))  # evenly: a few folds share little
         choices = [
             choice
             for first in range(0, size, step)

@@ -32,6 +32,7 @@ from brainbench.models.weka.knn.shortlists import (
     Lookup,
     Shortlists,
     applies,
+    has_their_scale,
     least_ratio,
     look_up,
 )
@@ -103,7 +104,8 @@ def predict(
     for row in train:
         trains[row] = True
     listed, tabled = len(lists.limits) > 0, False
-    fold = Lookup(trains, scale, least_ratio(lists, scale, nominal) if listed else 0.0, search.k)
+    ratio = least_ratio(lists, scale, nominal) if listed else 0.0
+    fold = Lookup(trains, scale, ratio, has_their_scale(lists, scale, nominal), search.k)
 
     for position, row in enumerate(test):
         if search.widen_ranges:

@@ -125,6 +125,7 @@ def _new_shortlists(n_rows: int, longest: int, width: int) -> Shortlists:
         bounds=np.zeros(n_rows + 1, np.int64),
         rows=np.empty(n_rows * longest, np.int32),
         squares=np.empty(n_rows * longest, np.float32),
+        exact=np.empty(n_rows * longest),
         limits=np.empty(n_rows),
         scale=np.zeros((4, width)),
         has_missing=np.empty(width, np.bool_),

@@ -7,7 +7,17 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from brainbench.compiled.jit import inlined, inner
-from brainbench.compiled.simd import at_most, fma, if_unequal, item, load, smaller, store, zeros
+from brainbench.compiled.simd import (
+    at_most,
+    fma,
+    if_unequal,
+    item,
+    largest,
+    load,
+    smaller,
+    store,
+    zeros,
+)
 from brainbench.models.weka.knn.exact import (
     HIGH,
     LOW,
@@ -21,6 +31,7 @@ from brainbench.models.weka.knn.exact import (
 
 BLOCK = 64
 GROUP = 8  # queries that use each block while it is in the cache
+_BISECTIONS = 10  # at most: ties may never allow a close bound
 NUMBER, NUMBER_OR_MISSING, QUERY_MISSING, WORD = range(4)  # how an attribute's difference is found
 #: A query's gap to a tabled value is `slope * value + offset`; `cap` is its square if that is NaN.
 PROBE = np.dtype([("slope", "f4"), ("offset", "f4"), ("cap", "f4"), ("kind", "i4")])
@@ -116,9 +127,28 @@ def measure(screen: Screen, n_rows: int, n_queries: int) -> None:
             store(screen.minima, slot * BLOCK, smaller(total, least))
 
 
+@inlined
+def _bisect(screen: Screen, slot: int, n_rows: int, k: int) -> float:
+    """`kth_bound` for up to `BLOCK` rows: that many lie within the largest of the minima."""
+    zero, rough = zeros(BLOCK), screen.rough[slot]
+    low, high = np.float32(0), largest(load(screen.minima, slot * BLOCK, zero))
+    for _ in range(_BISECTIONS):
+        middle, count = np.float32((low + high) / 2), 0
+        for start in range(0, n_rows, BLOCK):
+            lanes = at_most(load(rough, start, zero), middle)
+            while lanes:  # this compiles to one instruction
+                lanes, count = lanes & (lanes - 1), count + 1
+        low, high = (middle, high) if count < k else (low, middle)
+        if k <= count <= k + k // 8:
+            break
+    return np.float64(high)
+
+
 @inner
 def kth_bound(screen: Screen, slot: int, n_rows: int, k: int, nearest: Nearest) -> float:
     """A rough square that at least `k` rows do not exceed. It overwrites `nearest`."""
+    if k <= BLOCK < 2 * k and n_rows >= BLOCK:
+        return _bisect(screen, slot, n_rows, k)
     sample = screen.minima[slot] if 2 * k <= BLOCK else screen.rough[slot]
     nearest.size[0] = 0
     for position in range(min(len(sample), n_rows)):

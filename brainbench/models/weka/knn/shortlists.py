@@ -37,6 +37,7 @@ class Shortlists(NamedTuple):
     bounds: np.ndarray  # row `r` has the entries from `bounds[r]` up to `bounds[r + 1]`
     rows: np.ndarray
     squares: np.ndarray  # rough, and ascending
+    exact: np.ndarray  # squares by `scale`, as folds that have it find them; until then, -1
     limits: np.ndarray  # by row: every row off its list is farther than this
     scale: np.ndarray  # of the whole dataset, by which these were measured
     has_missing: np.ndarray
@@ -72,6 +73,7 @@ def make_shortlists(
                 admit(nearest, found, np.float64(screen.rough[slot, row]), row)
             for index in range(found):
                 lists.rows[used], lists.squares[used] = nearest.rows[index], nearest.keys[index]
+                lists.exact[used] = -1
                 used += 1
             lists.bounds[start + slot + 1], lists.limits[start + slot] = used, limit
 
@@ -94,6 +96,15 @@ def least_ratio(lists: Shortlists, scale: np.ndarray, nominal: np.ndarray) -> fl
 
 
 @inlined
+def has_their_scale(lists: Shortlists, scale: np.ndarray, nominal: np.ndarray) -> bool:
+    same = True
+    for attribute in range(len(nominal)):
+        for end in (LOW, HIGH):
+            same &= nominal[attribute] | (scale[end, attribute] == lists.scale[end, attribute])
+    return same
+
+
+@inlined
 def applies(scale: np.ndarray, nominal: np.ndarray, values: np.ndarray) -> bool:
     """False if the fold ignores a difference, because all its training rows have one value."""
     ignored, lows, widths = False, scale[LOW], scale[WIDTH]
@@ -109,6 +120,7 @@ class Lookup(NamedTuple):
     trains: np.ndarray  # by row
     scale: np.ndarray
     ratio: float  # from `least_ratio`
+    same_scale: bool  # from `has_their_scale`
     k: int
 
 
@@ -124,7 +136,12 @@ def look_up(
             return True
         other = lists.rows[entry]
         if fold.trains[other]:
-            admit(nearest, fold.k, squared_distance(fold.scale, examples, other), other)
+            square = lists.exact[entry] if fold.same_scale else -1.0
+            if square < 0:
+                square = squared_distance(fold.scale, examples, other)
+                if fold.same_scale:
+                    lists.exact[entry] = square
+            admit(nearest, fold.k, square, other)
             if nearest.size[0] >= fold.k:
                 needed = reach(nearest.keys[fold.k - 1] / fold.ratio, len(examples.nominal))
     return needed < lists.limits[row]
