@@ -8,6 +8,7 @@ import pytest
 
 from brainbench.metrics.predictions import concatenate
 from brainbench.models import BUILT_IN, candidates, learner_class
+from brainbench.models.support_vectors.solver import WHOLE
 from brainbench.models.weka.j48 import workspace
 from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
@@ -80,6 +81,19 @@ def test_a_models_own_search_space(name):
 @pytest.mark.parametrize("name", MIXED)
 def test_a_space_of_shared_and_unshared_parameters(name, data):
     assert_nothing_changes(expanded(name, MIXED[name]), DATASETS[data]())
+
+
+@pytest.mark.parametrize("costs", [[4.0, 0.5], [4.0, 0.5, 1.0]], ids=["no table", "table"])
+def test_an_svm_that_is_solved_in_parts(costs):
+    dataset = make_dataset(2 * WHOLE + 100, classes=2)
+    assert_nothing_changes(expanded("svm", {"C": costs}), dataset, repeats=1, folds=2)
+
+
+def test_a_cost_that_is_never_reached():
+    dataset = make_dataset(missing=0)
+    dataset.X[:, 0] += 3 * dataset.y
+    learners = expanded("svm", {"C": [0.01, 0.3, 1.0, 3.0, 1e3, 1e4], "kernel": ["rbf", "poly"]})
+    assert_nothing_changes(learners, dataset)
 
 
 def test_more_neighbours_than_rows():

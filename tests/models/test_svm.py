@@ -122,7 +122,8 @@ def test_a_shared_table_changes_no_bit(model, rows):
     train = CrossValidation().draw(dataset, [(1, 1)]).train_rows
     expanded = expand(dataset.X, dataset.levels)
     preparation = model.learner._preparation(dataset, expanded, train)
-    alone, shared = (learner._space(dataset, expanded, preparation, n) for n in (1, 100))
+    alone = learner._space(dataset, expanded, preparation)
+    shared = learner._with_table(alone, dataset.y, [train], model.learner._room_for_table(dataset))
     assert (len(alone.table), len(shared.table)) == (0, rows)
     costs, cache = np.ones(1), np.zeros(cache_size(rows), np.float32)
     results = (model.learner._train(s, dataset, train, costs, cache)[0] for s in (alone, shared))

@@ -197,7 +197,7 @@ class Tuned(Wrapper):
         return 3e-4 + (self.folds - 1) * inner + self.learners[0].seconds_per_fold(dataset)
 
     def folds_per_batch(self, dataset: Dataset) -> int:
-        return -(-self.learners[0].folds_per_batch(dataset) // self.folds)
+        return max(1, self.learners[0].folds_per_batch(dataset) // self.folds)
 
     def warm_up(self, singly: bool) -> None:
         for learner in self.learners:

@@ -32,7 +32,7 @@ class Space(NamedTuple):
     function: KernelFunction
     diagonal: np.ndarray
     table: np.ndarray  # float32 kernel values, a row for each point; empty if there is none
-    places: np.ndarray  # each point's column in `table`
+    places: np.ndarray  # each training point's column in `table`
 
 
 @kernel
@@ -132,12 +132,15 @@ def diagonal(function: KernelFunction, points: np.ndarray) -> np.ndarray:
 def fill_table(
     function: KernelFunction, points: np.ndarray, columns: np.ndarray, table: np.ndarray
 ) -> None:
-    """`table[row, place]` becomes the kernel between points `row` and `columns[place]`."""
+    """`table[row, place]` becomes the kernel between points `row` and `columns[place]`.
+
+    Only the rows that `columns` names are filled.
+    """
     panels = pack(points, columns)
-    for first in range(0, len(points), LANES):  # several rows use a panel while it is at hand
+    for first in range(0, len(columns), LANES):  # several rows use a panel while it is at hand
         for start in range(0, len(columns), LANES):
-            for row in range(first, min(first + LANES, len(points)), 2):
-                other = min(row + 1, len(points) - 1)
+            for index in range(first, min(first + LANES, len(columns)), 2):
+                row, other = columns[index], columns[min(index + 1, len(columns) - 1)]
                 values, others = evaluate(function, panels, start, points, (row, other))
                 store(table, row * table.shape[1] + start, values)
                 store(table, other * table.shape[1] + start, others)

@@ -31,7 +31,8 @@ from brainbench.resampling.folds import Folds, each_fold
 
 MAX_TABLE_BYTES = 700 * 2**20  # for the kernel values that folds share
 MAX_STEPS = 10_000_000  # for one machine, or 100 a row if that is more; as in libsvm
-_FITS_WORTH_A_TABLE = 8
+_FOLDS_WORTH_A_TABLE = 8
+_COSTS_WORTH_A_TABLE = 3
 _MAX_LINEAR_TABLE_ROWS = 2048
 
 Cost = Annotated[
@@ -82,7 +83,7 @@ class SupportVectorLearner(Sharing):
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Fitted:
         expanded = expand(dataset.X, dataset.levels)
         preparation = self._preparation(dataset, expanded, rows)
-        space = _space(dataset, expanded, preparation, fits=1)
+        space = _space(dataset, expanded, preparation)
         costs, cache = np.array([float(self.C)]), aligned_zeros(cache_size(len(rows)))
         machines, details = self._train(space, dataset, rows, costs, cache)
         return Fitted(preparation, machines, dataset.levels, dataset.n_classes, details)
@@ -122,15 +123,21 @@ class SupportVectorLearner(Sharing):
         costs, ranks = np.unique([float(each.C) for each in family], return_inverse=True)
         expanded = expand(dataset.X, dataset.levels)
         splits = list(each_fold(folds))
-        cache = aligned_zeros(cache_size(len(expanded)))  # once, since fresh pages are dear
         probabilities, margins = np.empty((2, len(costs), len(folds.test_rows), dataset.n_classes))
         details: list[Details] = [{}] * len(splits)
         fit_seconds, predict_seconds = np.zeros((2, len(splits)))
         groups = self._equally_prepared(dataset, expanded, [train for train, _, _ in splits])
+        least = 1 if len(costs) >= _COSTS_WORTH_A_TABLE else _FOLDS_WORTH_A_TABLE
+        tabled = any(len(members) >= least for _, members in groups)
+        # Made once, since fresh pages are dear.
+        cache = aligned_zeros(cache_size(len(expanded)))
+        room = self._room_for_table(dataset) if tabled else cache[:0]
         fit_seconds += (time.process_time() - started) / len(splits)
         for preparation, members in groups:
             started = time.process_time()
-            space = _space(dataset, expanded, preparation, len(members) * len(costs))
+            space = _space(dataset, expanded, preparation)
+            if len(members) >= least and len(room):
+                space = _with_table(space, dataset.y, [splits[index][0] for index in members], room)
             shared = (time.process_time() - started) / len(members)
             for index in members:
                 train, test, _ = splits[index]
@@ -143,7 +150,6 @@ class SupportVectorLearner(Sharing):
                 )
                 fit_seconds[index] += shared + fitted - started
                 predict_seconds[index] = time.process_time() - fitted
-            del space  # one table at a time
         said = (Predictions(probabilities[rank], None, margins[rank]) for rank in ranks)
         return [Batch(each, fit_seconds, predict_seconds, details) for each in said]
 
@@ -195,7 +201,12 @@ class SupportVectorLearner(Sharing):
             dataset = next(self._samples())
             expanded = expand(dataset.X, dataset.levels)
             preparation = self._preparation(dataset, expanded, np.zeros(1, np.int32))
-            _space(dataset, expanded, preparation, _FITS_WORTH_A_TABLE)
+            space, rows = _space(dataset, expanded, preparation), np.zeros(1, np.int32)
+            _with_table(space, dataset.y, [rows], self._room_for_table(dataset))
+
+    def _room_for_table(self, dataset: Dataset) -> np.ndarray:
+        rows = len(dataset.y)
+        return aligned_zeros(rows * kernels.padded(rows) * _table_fits(rows, self._function(1)))
 
     def folds_per_batch(self, dataset: Dataset) -> int:
         return 10 if _table_fits(len(dataset.y), self._function(1)) else 1
@@ -214,20 +225,19 @@ def _table_fits(rows: int, function: KernelFunction) -> bool:
     )
 
 
-def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation, fits: int) -> Space:
-    """Every row as a point, with a table of the kernel if enough `fits` will read it.
-
-    The table holds the very values that a lone fold would compute, so it changes no result.
-    """
+def _space(dataset: Dataset, expanded: np.ndarray, preparation: Preparation) -> Space:
     fill, ranges, function = preparation
     points = to_unit_range(expanded, fill, ranges)
-    table, places = np.empty((0, 0), np.float32), np.empty(0, np.int64)
-    if fits >= _FITS_WORTH_A_TABLE and _table_fits(len(points), function):
-        columns = np.argsort(dataset.y, kind="stable")  # a machine reads two stretches of a row
-        places = np.argsort(columns)
-        shape = len(points), kernels.padded(len(points))
-        table = aligned_zeros(shape[0] * shape[1]).reshape(shape)
-        kernels.fill_table(function, points, columns.astype(np.int32), table)
-    return Space(
-        points, _weights(dataset), function, kernels.diagonal(function, points), table, places
-    )
+    no_table = np.empty((0, 0), np.float32), np.empty(0, np.int64)
+    return Space(points, _weights(dataset), function, kernels.diagonal(function, points), *no_table)
+
+
+def _with_table(space: Space, y: np.ndarray, trains: list[np.ndarray], room: np.ndarray) -> Space:
+    """The table holds the very values that a lone fold would compute, so it changes no result."""
+    rows = np.flatnonzero(np.bincount(np.concatenate(trains)))
+    columns = rows[np.argsort(y[rows], kind="stable")]  # a machine reads two stretches of a row
+    places = np.zeros(len(y), np.int64)
+    places[columns] = np.arange(len(columns))
+    table = room[: len(y) * kernels.padded(len(columns))].reshape(len(y), -1)
+    kernels.fill_table(space.function, space.points, columns.astype(np.int32), table)
+    return space._replace(table=table, places=places)
