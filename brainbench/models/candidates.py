@@ -3,13 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from brainbench.data.dataset import Dataset
-from brainbench.metrics.predictions import Predictions
+from brainbench.metrics.predictions import Predictions, concatenate
 from brainbench.models.built_in import BuiltIn
 from brainbench.models.learner import Batch
-from brainbench.resampling.folds import Folds
+from brainbench.resampling.folds import Folds, each_fold
 
 MOST_VALUES = 2**25  # probabilities that are held at once, of all candidates together
 
@@ -55,3 +57,29 @@ class Sharing(BuiltIn):
             key = repr([getattr(candidate, name) for name in fixed])
             families.setdefault(key, []).append(index)
         return list(families.values())
+
+
+class FittedTogether(Sharing):
+    """A family is fitted fold by fold: the smaller ensembles, say, are cut from the largest."""
+
+    @abstractmethod
+    def _fit_family(
+        self, family: Sequence[Self], dataset: Dataset, rows: np.ndarray, seed: int
+    ) -> list[Any]:
+        """For each member, what it would learn alone."""
+
+    def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Any:
+        return self._fit_family([self], dataset, rows, seed)[0]
+
+    def _predict_family(
+        self, family: Sequence[Self], dataset: Dataset, folds: Folds
+    ) -> list[Batch]:
+        if len(family) == 1:
+            return self._one_by_one(dataset, folds, ())
+        parts: list[list[Predictions]] = [[] for _ in family]
+        for train, test, seed in each_fold(folds):
+            fitted = self._fit_family(family, dataset, train, seed)
+            for own, member, model in zip(parts, family, fitted, strict=True):
+                own.append(member.predict(model, dataset.X[test]))
+        untimed = np.zeros(len(folds.seeds))  # tuning times its search as a whole
+        return [Batch(concatenate(own), untimed, untimed) for own in parts]

@@ -35,6 +35,24 @@ MIXED = {
         "scale": BOTH,
     },
     "smo": {"C": [1.0, 0.01, 30.0], "tolerance": [0.001, 0.1]},
+    "mlp": {
+        "epochs": [5, 1, 2],
+        "hidden_layers": ["a", [3, 17], 40],  # in lanes, and too wide for them
+        "momentum": [0.2, 0.8],
+        "decay": BOTH,
+    },
+    "modular_network": {
+        "epochs": [5, 1, 2],
+        "learning_rate": [0.3, 0.1],
+        "random_state": [None, 4],
+    },
+    "recall_network": {
+        "bags": [2, 0, 5],
+        "order": ["header", "learned", "random"],
+        "votes": ["shares", "counts"],
+        "edges": ["adjacent", "all"],
+    },
+    "boosted_recall_network": {"max_steps": [25, None, 3, 60], "random_state": [None, 4]},
 }
 
 

@@ -53,7 +53,7 @@ def test_training_equals_plain_backpropagation(rows, sizes, form, schedule, weig
     assert narrow.suits(np.array(sizes)) == (form is None)
     assert form is None or type(cheapest_form(np.insert(example.inputs, 0, 1, axis=1))) is form
     targets = np.eye(sizes[-1], dtype=bool)
-    (net,) = Trainer(np.array(sizes), targets, schedule).train([example])
+    ((net,),) = Trainer(np.array(sizes), targets, schedule).train([schedule.epochs], [example])
 
     epochs = np.arange(1, schedule.epochs + 1)
     rates = schedule.learning_rate / epochs**schedule.decay
@@ -75,8 +75,11 @@ def test_training_equals_plain_backpropagation(rows, sizes, form, schedule, weig
 def test_a_net_is_the_same_to_the_bit_whatever_trains_beside_it(rows, sizes, form):
     examples = [make_example(rows + seed % 7 // 3 * 2, sizes, form, seed) for seed in range(19)]
     trainer = Trainer(np.array(sizes), np.eye(sizes[-1], dtype=bool), Schedule(0.3, 0.2, 9, True))
-    for example, net in zip(examples, trainer.train(examples), strict=True):
-        np.testing.assert_array_equal(net.weights, trainer.train([example])[0].weights)
+    stops = [1, 4, 9]
+    for stop, nets in zip(stops, trainer.train(stops, examples), strict=True):
+        for example, net in zip(examples, nets, strict=True):
+            ((alone,),) = trainer.train([stop], [example])
+            np.testing.assert_array_equal(net.weights, alone.weights)
 
 
 @kernel
@@ -98,8 +101,8 @@ def test_a_small_net_has_the_same_bits_in_a_lane_as_alone(sizes):
     inputs, labels, *_ = make_example(50, sizes, None)
     start = np.random.default_rng(1).normal(0, 0.1, count_weights(np.array(sizes)))
     alone, in_lane = (Run(inputs, labels, start.astype(np.float32)) for _ in range(2))
-    task = np.array(sizes), np.eye(sizes[-1], dtype=bool), Schedule(0.7, 0.6, 300, False)
-    narrow.train_alone(alone, *task)
-    narrow.train_in_lanes([in_lane], *task)
+    task = np.array(sizes), np.eye(sizes[-1], dtype=bool), [Schedule(0.7, 0.6, 300, False)]
+    list(narrow.train_alone(alone, *task))
+    list(narrow.train_in_lanes([in_lane], *task))
     np.testing.assert_array_equal(alone.weights, in_lane.weights)
     assert abs(alone.weights - start).max() > 1

@@ -23,6 +23,7 @@ class Schedule(NamedTuple):
     momentum: float
     epochs: int
     decay: bool
+    done: int = 0  # of those epochs, by earlier stages
 
 
 @inlined

@@ -4,13 +4,13 @@ import time
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from brainbench.data.dataset import Dataset
 from brainbench.metrics.predictions import Predictions
-from brainbench.models.built_in import BuiltIn
+from brainbench.models.candidates import Sharing
 from brainbench.models.filters.indicators import count_columns, expand, too_many_indicators
 from brainbench.models.filters.scaling import find_ranges, to_signed_range
 from brainbench.models.learner import Batch, Learner
@@ -32,14 +32,19 @@ class Fitted(NamedTuple):
         )
 
 
-class NeuralLearner(BuiltIn):
+class NeuralLearner(Sharing):
+    shared_parameters = ("epochs",)
+    epochs: int
+
     @abstractmethod
     def _trainers(self, inputs: int, classes: int) -> Sequence[Trainer]:
         """One for each shape of net in the model."""
 
     @abstractmethod
-    def _train(self, examples: Sequence[Example], classes: int) -> list[Any]:
-        """The trained nets of each fold."""
+    def _train(
+        self, examples: Sequence[Example], classes: int, stops: list[int]
+    ) -> list[list[Any]]:
+        """For each of these ascending numbers of epochs, the trained nets of each fold."""
 
     @abstractmethod
     def _outputs(self, nets: Any, inputs: np.ndarray) -> np.ndarray:
@@ -55,7 +60,8 @@ class NeuralLearner(BuiltIn):
         Learner.warm_up(replace(self, epochs=1), singly)  # type: ignore[call-arg]
 
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Fitted:
-        return self._fit_batch(dataset, expand(dataset.X, dataset.levels), [(rows, seed)])[0]
+        expanded = expand(dataset.X, dataset.levels)
+        return self._fit_batch(dataset, expanded, [(rows, seed)], [int(self.epochs)])[0][0]
 
     def predict(self, fitted: Fitted, X: np.ndarray) -> Predictions:
         outputs = np.empty((len(X), len(fitted.prior)))
@@ -65,29 +71,40 @@ class NeuralLearner(BuiltIn):
         outputs[~outputs.any(axis=1)] = fitted.prior
         return Predictions(outputs / outputs.sum(axis=1, keepdims=True))
 
-    def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
+    def _predict_family(
+        self, family: Sequence[Self], dataset: Dataset, folds: Folds
+    ) -> list[Batch]:
+        stops = sorted({int(each.epochs) for each in family})
         size = self.folds_per_batch(dataset)
         expanded = expand(dataset.X, dataset.levels)
         trains, tests, seeds = zip(*each_fold(folds), strict=True)
         # Nets with equally many rows run best together.
         order = np.argsort(np.diff(folds.train_bounds), kind="stable").tolist()
-        probabilities = np.empty((len(folds.test_rows), dataset.n_classes))
+        probabilities = np.empty((len(stops), len(folds.test_rows), dataset.n_classes))
         seconds = np.empty((2, len(order)))
         for first in range(0, len(order), size):
             batch = order[first : first + size]
             started = time.process_time()
-            fitted = self._fit_batch(dataset, expanded, [(trains[i], seeds[i]) for i in batch])
+            fitted = self._fit_batch(
+                dataset, expanded, [(trains[i], seeds[i]) for i in batch], stops
+            )
             trained = time.process_time()
-            for fold, own in zip(batch, fitted, strict=True):
-                start, stop = folds.test_bounds[fold : fold + 2]
-                probabilities[start:stop] = self.predict(own, dataset.X[tests[fold]]).probabilities
+            for filled, stage in zip(probabilities, fitted, strict=True):
+                for fold, own in zip(batch, stage, strict=True):
+                    start, stop = folds.test_bounds[fold : fold + 2]
+                    filled[start:stop] = self.predict(own, dataset.X[tests[fold]]).probabilities
             seconds[0, batch] = (trained - started) / len(batch)
             seconds[1, batch] = (time.process_time() - trained) / len(batch)
-        return Batch(Predictions(probabilities), seconds[0], seconds[1])
+        said = (probabilities[stops.index(each.epochs)] for each in family)
+        return [Batch(Predictions(each), seconds[0], seconds[1]) for each in said]
 
     def _fit_batch(
-        self, dataset: Dataset, expanded: np.ndarray, folds: Sequence[tuple[np.ndarray, int]]
-    ) -> list[Fitted]:
+        self,
+        dataset: Dataset,
+        expanded: np.ndarray,
+        folds: Sequence[tuple[np.ndarray, int]],
+        stops: list[int],
+    ) -> list[list[Fitted]]:
         examples, ranges, priors = [], [], []
         for rows, seed in folds:
             labels = dataset.y[rows]
@@ -96,5 +113,7 @@ class NeuralLearner(BuiltIn):
             priors.append(np.bincount(labels, weights, dataset.n_classes) + 1.0)
             inputs = to_signed_range(expanded, rows, ranges[-1])
             examples.append(Example(inputs, labels, seed, weights))
-        nets = self._train(examples, dataset.n_classes)
-        return [Fitted(dataset.levels, *own) for own in zip(ranges, priors, nets, strict=True)]
+        return [
+            [Fitted(dataset.levels, *own) for own in zip(ranges, priors, nets, strict=True)]
+            for nets in self._train(examples, dataset.n_classes, stops)
+        ]

@@ -1,6 +1,6 @@
 """Training small nets, one in each SIMD lane or, if there are few, one after another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -17,20 +17,23 @@ def suits(sizes: np.ndarray) -> bool:
     return count_weights(sizes) <= _MOST_WEIGHTS and sizes[-1] <= narrow_lanes.PRESENT_BIT
 
 
-def train(runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule) -> None:
-    """Train up to LANES nets. `targets` has the wanted outputs, 0 or 1, for each class."""
+def train(
+    runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, stages: Sequence[Schedule]
+) -> Iterator[object]:
+    """Train up to LANES nets, and pause after each stage with their weights up to date.
+
+    `targets` has the wanted outputs, 0 or 1, for each class.
+    """
     # Rough nanoseconds a row. Both ways give the same bits.
     few = len(runs) * (40 + 2 * sizes.sum()) < 35 + 1.2 * count_weights(sizes)
     if few or any(run.row_weights is not None for run in runs):  # the lanes share one rate
-        for run in runs:
-            train_alone(run, sizes, targets, schedule)
-    else:
-        train_in_lanes(runs, sizes, targets, schedule)
+        return zip(*(train_alone(run, sizes, targets, stages) for run in runs), strict=True)
+    return train_in_lanes(runs, sizes, targets, stages)
 
 
 def train_in_lanes(
-    runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
-) -> None:
+    runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, stages: Sequence[Schedule]
+) -> Iterator[None]:
     links = aligned_zeros(2 * count_weights(sizes) * LANES)
     weights = links.reshape(2, -1, LANES)[0]
     longest = max(len(run.labels) for run in runs)
@@ -40,14 +43,16 @@ def train_in_lanes(
         weights[:, lane] = start
         rows[: len(labels), :-1, lane] = inputs
         rows.view(np.int32)[: len(labels), -1, lane] = bits[labels]
-    nodes = aligned_zeros(3 * (sizes + 1).sum() * LANES)
-    nodes.reshape(3, -1, LANES)[:2] = 1
-    narrow_lanes.train(links, nodes, sizes, rows, schedule)
-    for lane, run in enumerate(runs):
-        run.weights[:] = weights[:, lane]
+    for stage in stages:
+        narrow_lanes.train(links, _new_nodes((sizes + 1).sum() * LANES), sizes, rows, stage)
+        for lane, run in enumerate(runs):
+            run.weights[:] = weights[:, lane]
+        yield
 
 
-def train_alone(run: Run, sizes: np.ndarray, targets: np.ndarray, schedule: Schedule) -> None:
+def train_alone(
+    run: Run, sizes: np.ndarray, targets: np.ndarray, stages: Sequence[Schedule]
+) -> Iterator[None]:
     widths = sizes + -sizes % LANES
     matrices = layers_of(run.weights, sizes)
     links, forward = _with_padding(matrices)
@@ -56,11 +61,19 @@ def train_alone(run: Run, sizes: np.ndarray, targets: np.ndarray, schedule: Sche
     rows = rows.reshape(len(run.labels), -1)
     rows[:, : sizes[0]] = run.inputs
     rows[:, widths[0] : widths[0] + sizes[-1]] = targets[run.labels]
-    nodes = aligned_zeros(3 * (widths + LANES).sum())
-    nodes.reshape(3, -1)[:2] = 1
-    narrow_alone.train((links, mirror), nodes, sizes, (rows, run.rate_factors()), schedule)
-    for matrix, trained in zip(matrices, forward, strict=True):
-        matrix[:] = trained
+    for stage in stages:
+        nodes = _new_nodes((widths + LANES).sum())
+        narrow_alone.train((links, mirror), nodes, sizes, (rows, run.rate_factors()), stage)
+        for matrix, trained in zip(matrices, forward, strict=True):
+            matrix[:] = trained
+        yield
+
+
+def _new_nodes(part: int) -> np.ndarray:
+    """Without errors, so that a stage's first row leaves the steps of the stage before alone."""
+    nodes = aligned_zeros(3 * part)
+    nodes[: 2 * part] = 1
+    return nodes
 
 
 def _with_padding(matrices: Sequence[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:

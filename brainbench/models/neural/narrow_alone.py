@@ -66,14 +66,16 @@ def train(
     inputs, outputs, part = _width(sizes, 0), _width(sizes, len(sizes) - 1), len(nodes) // 3
     now, before, errors = 0, part, 2 * part
     present, floor = zeros(1), zeros(LANES) + FLOOR
-    row = epoch = 0
-    for _ in range(schedule.epochs * len(rows) + 1):  # one more, for the last pending step
+    row, epoch = 0, schedule.done
+    while True:
         start, parts, done = row * (inputs + outputs), (now, before, errors), 0
         while done < inputs:
             store(nodes, now + LANES + done, load(rows, start + done, floor))
             done += LANES
         momentum = fma(present, schedule.momentum, 1 - present)
         _forward(links, nodes, sizes, (parts, present, momentum, present * FLOOR))
+        if epoch == schedule.epochs:  # that took the last pending step
+            return
         present, place = zeros(1) + 1, part - outputs
         rate = np.float32(rate_in(schedule, epoch)) * item(rate_factors, row)
         while place < part:

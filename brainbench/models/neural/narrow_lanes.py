@@ -112,8 +112,8 @@ def train(
     inputs, part = sizes[0], len(nodes) // 3
     now, before, errors = 0, part, 2 * part
     present = zeros(LANES)
-    row = epoch = 0
-    for _ in range(schedule.epochs * len(rows) + 1):  # one more, for the last pending step
+    row, epoch = 0, schedule.done
+    for _ in range((schedule.epochs - epoch) * len(rows) + 1):  # one more, for the pending step
         start = row * (inputs + 1) * LANES
         for column in range(inputs):
             store(nodes, now + (column + 1) * LANES, load(rows, start + column * LANES, present))

@@ -1,7 +1,7 @@
 """Nets of one shape: training many of them, and asking one."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -71,12 +71,16 @@ class Trainer(NamedTuple):
             "weights. Ask for fewer hidden units, or drop attributes that have very many values."
         )
 
-    def train(self, examples: Iterable[Example]) -> list[Net]:
+    def train(self, stops: Sequence[int], examples: Iterable[Example]) -> list[list[Net]]:
+        """The nets after each of these ascending numbers of epochs, from one run."""
         way = narrow if narrow.suits(self.sizes) else wide
-        runs, size, nets = map(self._start, examples), self.nets_per_batch, []
+        stages = [self.schedule._replace(done=a, epochs=b) for a, b in pairwise([0, *stops])]
+        runs, size = map(self._start, examples), self.nets_per_batch
+        nets: list[list[Net]] = [[] for _ in stops]
         while batch := list(islice(runs, size)):
-            way.train(batch, self.sizes, self.targets, self.schedule)
-            nets += [Net(self.sizes, run.weights) for run in batch]
+            pauses = way.train(batch, self.sizes, self.targets, stages)
+            for own, _ in zip(nets, pauses, strict=True):
+                own += [Net(self.sizes, run.weights.copy()) for run in batch]
         return nets
 
     def seconds_per_net(self, rows: float, inputs_in_use: float) -> float:
@@ -106,4 +110,4 @@ def load_kernels() -> None:
     inputs = to_signed_range(X, rows, find_ranges(X, rows))
     for hidden, nets in ((50, 1), (1, LANES), (400, 1)):  # alone, in lanes, and wide
         trainer = Trainer(layer_sizes(1, hidden, 1), np.eye(1), Schedule(0.1, 0.1, 1, False))
-        trainer.train([Example(inputs, rows, 0)] * nets)[0].respond(inputs)
+        trainer.train([1], [Example(inputs, rows, 0)] * nets)[0][0].respond(inputs)

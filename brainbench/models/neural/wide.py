@@ -60,21 +60,26 @@ class _Layout:
             yield matrix, np.vstack([layer["biases"] + biases, layer["weights"] + links])
 
 
-def train(runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule) -> None:
-    """`targets` has the wanted outputs for each class."""
+def train(
+    runs: Sequence[Run], sizes: np.ndarray, targets: np.ndarray, stages: Sequence[Schedule]
+) -> Iterator[object]:
+    """As `narrow.train`."""
     alike = defaultdict(list)
     for run in runs:
         form = cheapest_form(np.insert(run.inputs, 0, 1, axis=1))
         alike[type(form), len(run.labels)].append((run, form))
     targets = np.pad(targets.astype(np.float32), [(0, 0), (0, -sizes[-1] % LANES)])
-    for group in alike.values():
-        _train_in_turns(group, sizes, targets, schedule)
+    turns = (_train_in_turns(group, sizes, targets, stages) for group in alike.values())
+    return zip(*turns, strict=True)
 
 
 def _train_in_turns(
-    group: Sequence[tuple[Run, Form]], sizes: np.ndarray, targets: np.ndarray, schedule: Schedule
-) -> None:
-    factors = lag_factors(schedule.momentum)
+    group: Sequence[tuple[Run, Form]],
+    sizes: np.ndarray,
+    targets: np.ndarray,
+    stages: Sequence[Schedule],
+) -> Iterator[None]:
+    factors = lag_factors(stages[0].momentum)
     layout = _Layout(sizes, group[0][1].slots, len(factors))
     memory = aligned_zeros(len(group) * layout.size).reshape(len(group), -1)
     firsts = [
@@ -82,14 +87,17 @@ def _train_in_turns(
         for own, (run, form) in zip(memory, group, strict=True)
     ]
     rows = _gather_rows(group, factors, layout.layers[0]["width"])
-    wide_turns.train(memory, layout.layers, rows, targets, schedule)
-    for own, first, (run, form) in zip(memory, firsts, group, strict=True):
-        form.recover(layout.first(own, "weights", form.slots), first)
-        _add_last_steps(first, form.inputs, layout.first(own, "history", len(factors)), schedule)
-        matrices = layers_of(run.weights, sizes)
-        matrices[0][:] = first[:, : sizes[1]]
-        for matrix, places in layout.later(matrices[1:]):
-            matrix[:] = own[places]
+    for stage in stages:
+        wide_turns.train(memory, layout.layers, rows, targets, stage)
+        for own, start, (run, form) in zip(memory, firsts, group, strict=True):
+            first = start if stage is stages[-1] else start.copy()
+            form.recover(layout.first(own, "weights", form.slots), first)
+            _add_last_steps(first, form.inputs, layout.first(own, "history", len(factors)), stage)
+            matrices = layers_of(run.weights, sizes)
+            matrices[0][:] = first[:, : sizes[1]]
+            for matrix, places in layout.later(matrices[1:]):
+                matrix[:] = own[places]
+        yield
 
 
 def _lay_out(

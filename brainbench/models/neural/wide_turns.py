@@ -198,8 +198,8 @@ def train(
     nets, count, lags = rows.echoes.shape
     size, depth = memory.shape[1], len(layers)
     momentum, gain = np.float32(schedule.momentum), np.float32(1 / (1 - schedule.momentum))
-    oldest, written = 0, (2 * count - 2) % count
-    for epoch in range(schedule.epochs):
+    oldest, written = schedule.done * count % lags, (2 * count - 2) % count
+    for epoch in range(schedule.done, schedule.epochs):
         rate = np.float32(rate_in(schedule, epoch))
         for row in range(count):
             for net in range(nets):

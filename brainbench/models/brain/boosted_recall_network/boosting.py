@@ -95,8 +95,11 @@ def _record(steps: Steps, step: int, pair: tuple[Layer, Layer], votes: np.ndarra
 def boost(
     inputs: Inputs, rows: Rows, settings: Settings, generator: np.ndarray, room: tuple, steps: Steps
 ) -> int:
-    """Fill `steps` until the held-out loss stops falling. Return how many to keep."""
-    (edges, sums), n_rows = room, len(rows.labels)
+    """Fill `steps` until the held-out loss stops falling, and return how many were taken.
+
+    The last array of `room` gets, for each number of steps, how many to keep if they end there.
+    """
+    (edges, sums, worth_keeping), n_rows = room, len(rows.labels)
     sample = edges[: min(n_rows, SAMPLE)]
     best_loss, best_steps, done = lanes.held_out_loss(rows), 0, 0
     while done < len(steps.layers) and steps.bounds[done] + MOST_EDGES <= len(steps.votes):
@@ -117,9 +120,10 @@ def boost(
             loss = lanes.held_out_loss(rows)
             if loss < best_loss - _LEAST_PROGRESS:
                 best_loss, best_steps = loss, done
-            if done >= 1.5 * best_steps + 50:
-                break
-    return min(done, int(_OVERSHOOT * best_steps) + _CHECK_EVERY)
+        worth_keeping[done] = min(done, int(_OVERSHOOT * best_steps) + _CHECK_EVERY)
+        if done % _CHECK_EVERY == 0 and done >= 1.5 * best_steps + 50:
+            break
+    return done
 
 
 @kernel

@@ -1,7 +1,8 @@
 """BoostedRecallNetwork's parameters and training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -18,7 +19,7 @@ from brainbench.models.brain.boosted_recall_network.bins import (
     make_bins,
 )
 from brainbench.models.brain.boosted_recall_network.lanes import MEMBERS, new_rows
-from brainbench.models.built_in import BuiltIn
+from brainbench.models.candidates import FittedTogether
 from brainbench.models.columns import sorted_columns
 from brainbench.models.parameters import Seed
 
@@ -46,11 +47,13 @@ def _dealt(rows: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class BoostedRecallNetworkLearner(BuiltIn):
+class BoostedRecallNetworkLearner(FittedTogether):
     """Many small Recall Network edges, each voting to correct the ones before it."""
 
     name = "boosted_recall_network"
     version = 1
+    shared_parameters = ("max_steps",)
+    further_cost = 0.05
     search_space: ClassVar = [{"ridge": [1.0, 10.0]}]
 
     max_steps: Annotated[
@@ -80,29 +83,36 @@ class BoostedRecallNetworkLearner(BuiltIn):
         most_cuts = float(min(max(n_rows**0.5 / 4, 1.5), _MOST_CUTS))
         return boosting.Settings(rate, float(self.ridge), int(self.candidates), most_cuts)
 
-    def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Boosted:
+    def _fit_family(
+        self, family: Sequence[Self], dataset: Dataset, rows: np.ndarray, seed: int
+    ) -> list[Boosted]:
         rows, n_classes = _dealt(rows, dataset.y, seed), dataset.n_classes
         prior = np.bincount(dataset.y[rows], minlength=n_classes) + _PRIOR_COUNT
         prior /= prior.sum()
         levels = dataset.levels.astype(np.int64)
         cuts, bins = make_bins(sorted_columns(dataset), rows, (levels > 0) & (levels <= BINS))
         usable = np.flatnonzero(bins.min(axis=1) < bins.max(axis=1))
-        n_steps = self._plan(len(rows), n_classes)[0] if len(usable) else 0
+        limits = [each._plan(len(rows), n_classes)[0] for each in family]
+        n_steps = max(limits) if len(usable) else 0
         n_edges = min(n_steps * boosting.MOST_EDGES, _MOST_VOTES // n_classes) + boosting.MOST_EDGES
         layers = np.empty((n_steps, 2, len(Layer._fields)), np.int64)
         bounds, votes = np.zeros(n_steps + 1, np.int64), np.empty((n_edges, n_classes), np.float32)
         lanes = new_rows(dataset.y[rows], prior)
         sums = aligned_zeros(2 * boosting.MOST_EDGES * lanes.width).reshape(2, -1)
-        kept = boosting.boost(
+        worth_keeping = np.zeros(n_steps + 1, np.int64)
+        done = boosting.boost(
             boosting.Inputs(bins, np.minimum(levels, BINS), usable),
             lanes,
             self._settings(len(rows)),
             new_generator(seed),
-            (np.empty(len(rows), np.uint16), sums),
+            (np.empty(len(rows), np.uint16), sums, worth_keeping),
             boosting.Steps(layers, bounds, votes),
         )
-        steps = layers[:kept].copy(), bounds[: kept + 1].copy(), votes[: bounds[kept]].copy()
-        return Boosted(cuts, np.log(prior), boosting.Steps(*steps))
+        fitted = []
+        for kept in worth_keeping[np.minimum(limits, done)]:
+            steps = layers[:kept].copy(), bounds[: kept + 1].copy(), votes[: bounds[kept]].copy()
+            fitted.append(Boosted(cuts, np.log(prior), boosting.Steps(*steps)))
+        return fitted
 
     def predict(self, fitted: Boosted, X: np.ndarray) -> Predictions:
         scores = np.tile(fitted.log_prior, (len(X), 1))

@@ -61,6 +61,7 @@ class ModularNetworkLearner(NeuralLearner):
 
     name = "modular_network"
     version = 1
+    further_cost = 0.5
     search_space: ClassVar = [{"coding": ["binary", "one_per_class"], "epochs": [50, 200]}]
 
     modules: Annotated[
@@ -120,22 +121,28 @@ class ModularNetworkLearner(NeuralLearner):
         deck = np.append(generator.permutation(inputs), np.full(-inputs % count, -1))
         return np.sort(deck.reshape(-1, count).T), generator.integers(2**32, size=count).tolist()
 
-    def _train(self, examples: Sequence[Example], classes: int) -> list[Nets]:
+    def _train(
+        self, examples: Sequence[Example], classes: int, stops: list[int]
+    ) -> list[list[Nets]]:
+        """Modules pass every stop in one run. Each stop's decision net has inputs of its own."""
         first_stage, second_stage = self._trainers(examples[0].inputs.shape[1], classes)
         deals = [self._deal(example) for example in examples]
-        nets = iter(
-            first_stage.train(
-                Example(share, example.labels, seed)
-                for example, (groups, seeds) in zip(examples, deals, strict=True)
-                for share, seed in zip(_shares(example.inputs, groups), seeds, strict=True)
+        shares = (
+            Example(share, example.labels, seed)
+            for example, (groups, seeds) in zip(examples, deals, strict=True)
+            for share, seed in zip(_shares(example.inputs, groups), seeds, strict=True)
+        )
+        trained = []
+        for stop, nets in zip(stops, map(iter, first_stage.train(stops, shares)), strict=True):
+            modules = [Modules(groups, [next(nets) for _ in groups]) for groups, _ in deals]
+            evidence = (
+                example._replace(inputs=own.evidence(example.inputs))
+                for example, own in zip(examples, modules, strict=True)
             )
-        )
-        modules = [Modules(groups, [next(nets) for _ in groups]) for groups, _ in deals]
-        decisions = second_stage.train(
-            example._replace(inputs=own.evidence(example.inputs))
-            for example, own in zip(examples, modules, strict=True)
-        )
-        return [Nets(*pair, first_stage.targets) for pair in zip(modules, decisions, strict=True)]
+            (decisions,) = second_stage.train([stop], evidence)
+            pairs = zip(modules, decisions, strict=True)
+            trained.append([Nets(*pair, first_stage.targets) for pair in pairs])
+        return trained
 
     def _outputs(self, nets: Nets, inputs: np.ndarray) -> np.ndarray:
         return nets.decision.respond(nets.modules.evidence(inputs))

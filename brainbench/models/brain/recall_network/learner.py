@@ -1,7 +1,8 @@
 """RecallNetwork's parameters and training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -23,7 +24,7 @@ from brainbench.models.brain.recall_network.nodes import (
     find_routes,
     memorise,
 )
-from brainbench.models.built_in import BuiltIn
+from brainbench.models.candidates import FittedTogether
 from brainbench.models.columns import sorted_columns
 from brainbench.models.learner import Batch
 from brainbench.models.parameters import Seed
@@ -46,11 +47,13 @@ def _has_close_values(dataset: Dataset) -> bool:
 
 
 @dataclass(frozen=True)
-class RecallNetworkLearner(BuiltIn):
+class RecallNetworkLearner(FittedTogether):
     """A layer of nodes per attribute; the edges on a row's route vote for its class."""
 
     name = "recall_network"
     version = 1
+    shared_parameters = ("bags", "votes", "edges")
+    further_cost = 0.5
     search_space: ClassVar = [{"min_bucket": [3, 6, 12], "edges": ["adjacent", "all"]}]
 
     min_bucket: Annotated[
@@ -108,9 +111,22 @@ class RecallNetworkLearner(BuiltIn):
             chain_layers(memory, order)
         return Network(memory, order)
 
-    def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> list[Network]:
+    def _fit_family(
+        self, family: Sequence[Self], dataset: Dataset, rows: np.ndarray, seed: int
+    ) -> list[list[Network]]:
+        sizes = sorted({int(each.bags) for each in family}, reverse=True)
+        networks: dict[int, list[Network]] = {}
+        for bags in sizes:
+            # Random orders are drawn after all the samples, so they depend on their number.
+            if 0 < bags < sizes[0] and self.order != "random":
+                networks[bags] = networks[sizes[0]][:bags]
+            else:
+                networks[bags] = self._networks(bags, dataset, rows, seed)
+        return [networks[each.bags] for each in family]
+
+    def _networks(self, bags: int, dataset: Dataset, rows: np.ndarray, seed: int) -> list[Network]:
         training, generator = self._training(dataset), np.random.default_rng(seed)
-        samples = [generator.choice(rows, len(rows)) for _ in range(int(self.bags))] or [rows]
+        samples = [generator.choice(rows, len(rows)) for _ in range(bags)] or [rows]
         return [self._network(memorise(training, sample), generator) for sample in samples]
 
     def predict(self, fitted: list[Network], X: np.ndarray) -> Predictions:
@@ -122,9 +138,14 @@ class RecallNetworkLearner(BuiltIn):
             total += shares
         return Predictions(total / len(fitted))
 
-    def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
-        if self.bags or self.order != "header":
-            return super()._predict_folds(dataset, folds)
+    def _predict_family(
+        self, family: Sequence[Self], dataset: Dataset, folds: Folds
+    ) -> list[Batch]:
+        if any(each.bags for each in family) or self.order != "header":
+            return super()._predict_family(family, dataset, folds)
+        return [each._in_one_kernel(dataset, folds) for each in family]
+
+    def _in_one_kernel(self, dataset: Dataset, folds: Folds) -> Batch:
         with timed_predictions(dataset, folds) as results:
             training = self._training(dataset)
             predict_folds(training, dataset.X, self._voting(), folds, results)

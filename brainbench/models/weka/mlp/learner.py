@@ -30,6 +30,7 @@ class MLPLearner(NeuralLearner):
     name = "mlp"
     version = 1
     takes_weights = True  # as in Weka, a row's weight multiplies its learning rate
+    further_cost = 0.0
     search_space: ClassVar = [{"epochs": [20, 100]}]
 
     hidden_layers: Annotated[
@@ -63,8 +64,10 @@ class MLPLearner(NeuralLearner):
         sizes = layer_sizes(inputs, self.hidden_layers, classes)
         return [Trainer(sizes, np.eye(classes, dtype=bool), schedule)]
 
-    def _train(self, examples: Sequence[Example], classes: int) -> list[Net]:
-        return self._trainers(examples[0].inputs.shape[1], classes)[0].train(examples)
+    def _train(
+        self, examples: Sequence[Example], classes: int, stops: list[int]
+    ) -> list[list[Net]]:
+        return self._trainers(examples[0].inputs.shape[1], classes)[0].train(stops, examples)
 
     def _outputs(self, nets: Net, inputs: np.ndarray) -> np.ndarray:
         return nets.respond(inputs)
