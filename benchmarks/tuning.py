@@ -130,7 +130,8 @@ def main() -> None:
     keep = arguments.keep
     kept = json.loads(keep.read_text()) if keep and keep.exists() else {}
     models = {name: learners(name) for name in arguments.model}
-    ratios, costs = defaultdict(dict), defaultdict(list)
+    ratios: dict[str, dict[str, float]] = defaultdict(dict)
+    costs = defaultdict(list)
     print(LINE.format("dataset", "model", "sklearn s", "tuned s", "ratio", "× plain", "scaled up"))
     for _, dataset in harness.chosen_datasets(arguments):
         for name, (plain, tuned) in models.items():
