@@ -44,6 +44,22 @@ PAIRINGS = {
         "j48", {**_J48, "confidence": 0.1, "min_leaf": 5}, "trees.J48 -C 0.1 -M 5"
     ),
     "mlp": Pairing("mlp", {}, MLP),
+    "part": Pairing("part", _J48, "rules.PART"),
+    "part-default": Pairing("part", {}, "rules.PART"),
+    "part-U": Pairing("part", {**_J48, "prune": False}, "rules.PART -U"),
+    "part-C0.1-M5": Pairing(
+        "part", {**_J48, "confidence": 0.1, "min_leaf": 5}, "rules.PART -C 0.1 -M 5"
+    ),
+    "jrip": Pairing("jrip", {}, "rules.JRip"),
+    "jrip-P": Pairing("jrip", {"prune": False}, "rules.JRip -P"),
+    "jrip-O0-E": Pairing(
+        "jrip", {"optimizations": 0, "check_error_rate": False}, "rules.JRip -O 0 -E"
+    ),
+    "jrip-F4-N1-O3-S7": Pairing(
+        "jrip",
+        {"folds": 4, "min_weight": 1, "optimizations": 3, "random_state": 7},
+        "rules.JRip -F 4 -N 1 -O 3 -S 7",
+    ),
     "logistic": Pairing("logistic", {}, "functions.Logistic"),
     "logistic-R1": Pairing("logistic", {"ridge": 1}, "functions.Logistic -R 1"),
     "logistic-M5": Pairing("logistic", {"max_iterations": 5}, "functions.Logistic -M 5"),

@@ -17,6 +17,8 @@ BUILT_IN = {
     "naive_bayes": "brainbench.models.weka.naive_bayes:NaiveBayes",
     "knn": "brainbench.models.weka.knn:KNN",
     "j48": "brainbench.models.weka.j48:J48",
+    "part": "brainbench.models.weka.part:PART",
+    "jrip": "brainbench.models.weka.jrip:JRip",
     "logistic": "brainbench.models.weka.logistic:Logistic",
     "mlp": "brainbench.models.weka.mlp:MLP",
     "svm": "brainbench.models.weka.svm:SVM",

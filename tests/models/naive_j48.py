@@ -84,7 +84,8 @@ class NaiveJ48:
         gain = best[0] - math.log2(max(n_cuts, 1)) / weights.sum()
         return (gain, *best[1:]) if gain > EPSILON else None
 
-    def grow(self, weights):
+    def tested(self, weights):
+        """A node with its best test, if it has one, and no children yet."""
         node = Node(self.counts(weights))
         total = weights.sum()
         if total < 2 * self.min_leaf - EPSILON or total - node.counts.max() < EPSILON:
@@ -97,6 +98,10 @@ class NaiveJ48:
             ratio = gain * total / bits(np.append(sizes, max(total - sizes.sum(), 0)))
             if gain >= np.mean(gains) - 1e-3 and ratio > best + EPSILON:
                 best, node.test = ratio, test
+        return node
+
+    def grow(self, weights):
+        node = self.tested(weights)
         if node.test:
             parts, node.shares = self.divide(node.test, weights)
             node.children = [self.grow(part) for part in parts]

@@ -27,6 +27,8 @@ from tests.synthetic import make_dataset
 COUNTS_ROWS = {
     "knn": "k and the prior count rows",
     "j48": "a numeric test needs twice min_leaf rows, whatever they weigh",
+    "part": "as in j48",
+    "jrip": "a row grows a rule or prunes it, where two rows could do one each",
     "logistic": "its starting point counts rows, and on separable data the path matters",
     "mlp": "a weight scales a step, where a second row takes another",
 }

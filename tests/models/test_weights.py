@@ -24,17 +24,18 @@ GOLDEN = pd.concat(map(pd.read_csv, sorted(Path(__file__).parent.glob("weka_weig
 @pytest.mark.parametrize("name", GOLDEN["dataset"].unique())
 def test_every_fold_has_wekas_errors(name):
     dataset = bundled(name)
-    dataset = dataclasses.replace(dataset, weights=row_weights(len(dataset.y)))
     folds = CrossValidation(repeats=1).draw(dataset)
     truth, starts = np.eye(dataset.n_classes)[dataset.y[folds.test_rows]], folds.test_bounds[:-1]
-    weights = dataset.weights[folds.test_rows]  # Weka weighs the test rows too
 
     def by_fold(errors):
+        weights = dataset.weights[folds.test_rows]  # Weka weighs the test rows too
         sums = np.add.reduceat(errors.mean(axis=1) * weights, starts)
         return sums / np.add.reduceat(weights, starts)
 
     for model, theirs in GOLDEN[GOLDEN["dataset"] == name].groupby("model"):
-        batch = PAIRINGS[model].build().predict_folds(dataset, folds)
+        dataset = dataclasses.replace(dataset, weights=row_weights(len(dataset.y), model))
+        learner = PAIRINGS[model].build()
+        batch = learner.predict_folds(dataset, learner.seeded(folds))
         errors = np.abs(batch.predictions.probabilities - truth)
         ours = np.column_stack([by_fold(errors), np.sqrt(by_fold(errors**2))])
         np.testing.assert_allclose(ours, theirs[["mae", "rmse"]], 1e-6, 1e-7, err_msg=model)

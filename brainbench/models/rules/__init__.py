@@ -1,0 +1,1 @@
+"""What the learners of rule lists share."""

@@ -1,0 +1,1 @@
+"""RIPPER (Cohen 1995), as Weka's `rules.JRip`."""
