@@ -95,6 +95,40 @@ def test_random_state_is_the_folds_unless_given(given, used):
     assert not answers[:, [1, 3]].any()
 
 
+SHARED = """
+import numpy as np
+from scipy.stats import loguniform
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.model_selection import RandomizedSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+
+TREES = ExtraTreesClassifier(2)
+
+def pipeline():
+    return make_pipeline(TREES)
+
+def search():
+    return RandomizedSearchCV(SVC(), {"C": loguniform(0.1, 10)})
+"""
+
+
+def test_a_global_part_carries_no_seed_from_one_fold_into_the_next(tmp_path):
+    (tmp_path / "mine.py").write_text(SHARED)
+    learner, dataset = model_of(f"{tmp_path}/mine.py:pipeline").learner, make_dataset()
+    rows = np.flatnonzero(dataset.y >= 0)
+    fitted = [learner.fit(dataset, rows, seed).estimator for seed in (1, 2)]
+    assert [each[0].random_state for each in fitted] == [1, 2]
+
+
+def test_a_model_that_holds_the_global_generator_keeps_its_key(tmp_path):
+    (tmp_path / "mine.py").write_text(SHARED)
+    np.random.seed(5)
+    first, drawn = identity(f"{tmp_path}/mine.py:search"), np.random.random()
+    assert identity(f"{tmp_path}/mine.py:search") == first
+    assert drawn == np.random.RandomState(5).random()  # the caller's generator is as it was
+
+
 MINE = """
 from sklearn.tree import DecisionTreeClassifier
 from parts.sizes import DEPTH

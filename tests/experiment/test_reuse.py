@@ -2,12 +2,15 @@
 
 import os
 import shutil
+import sys
+from importlib import import_module
 
 import joblib
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import brainbench
+from brainbench.models.external.code import Snapshot
 from tests.studies import study_of, write_config
 
 PIPELINE = """
@@ -124,6 +127,20 @@ def test_a_copy_of_a_project_is_judged_by_its_own_files(tmp_path):
     assert brainbench.run(copy / "study.yaml", copy / "out", jobs=1).scores.equals(study.scores)
     set_depth(copy, "helper.py", 3)
     assert brainbench.run(copy / "study.yaml", copy / "out", jobs=1).means["accuracy"].item() > 90
+
+
+def test_what_a_library_reads_as_it_is_imported_is_no_input(tmp_path, monkeypatch):
+    for name in ("zones", "prices"):
+        write(tmp_path / name, "1")
+    write(tmp_path / "site-packages" / "clocks.py", f"open({str(tmp_path / 'zones')!r}).close()")
+    write(tmp_path / "mine.py", f"import clocks; open({str(tmp_path / 'prices')!r}).close()")
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    code = Snapshot(tmp_path)
+    module = code.add_file(tmp_path / "mine.py")
+    with code.running():
+        import_module(module)
+    del sys.modules["clocks"]
+    assert [name for name, _ in code.inputs()] == ["prices"]
 
 
 def test_a_model_that_cannot_be_looked_into_is_computed_again(tmp_path):

@@ -7,6 +7,8 @@ import numpy as np
 
 from brainbench.data.dataset import Dataset, sorted_classes
 from brainbench.metrics.predictions import Predictions
+from brainbench.models.estimator import Classifier
+from brainbench.models.external.recipe import parameters
 
 _LOWEST = np.finfo(np.float64).min  # the margin of a class without training rows
 
@@ -47,10 +49,12 @@ def predictions_of(
 ) -> Predictions:
     """`ask` calls one of the estimator's methods on the rows."""
     has_probabilities = hasattr(estimator, "predict_proba")
+    has_margins = hasattr(estimator, "decision_function")
+    by_probabilities = has_probabilities and not (has_margins and _holds_built_in_svm(estimator))
     certain = np.eye(labels.n_classes)
     if len(labels.given) == 1:
         probabilities = certain[np.repeat(labels.declared, n_rows)]
-        return Predictions(probabilities, None, None if has_probabilities else probabilities)
+        return Predictions(probabilities, None, None if by_probabilities else probabilities)
 
     def by_class(method: str, absent: float) -> np.ndarray:
         classes = getattr(estimator, "classes_", np.sort(labels.given))
@@ -69,11 +73,18 @@ def predictions_of(
     answers = answers[:, 0] if answers.shape == (n_rows, 1) else answers  # CatBoost's shape
     _check_shape("predict", answers, (n_rows,))
     decisions = labels.decode(answers)
-    if probabilities is not None:
+    if probabilities is None:
+        probabilities = certain[decisions]
+    if by_probabilities:
         return Predictions(probabilities, decisions)
-    if hasattr(estimator, "decision_function"):
-        return Predictions(certain[decisions], decisions, by_class("decision_function", _LOWEST))
-    return Predictions(certain[decisions], decisions, certain[decisions])
+    margins = by_class("decision_function", _LOWEST) if has_margins else probabilities
+    return Predictions(probabilities, decisions, margins)
+
+
+def _holds_built_in_svm(estimator: Any) -> bool:
+    """Its `predict_proba` gives votes, which a wrapper passes on as if they were probabilities."""
+    parts = estimator, *parameters(estimator).values()
+    return any(isinstance(it, Classifier) and hasattr(it, "decision_function") for it in parts)
 
 
 def _check_shape(method: str, answers: np.ndarray, wanted: tuple[int, ...]) -> None:

@@ -10,17 +10,20 @@ import os
 import re
 import sys
 import sysconfig
+import traceback
 from contextlib import suppress
 from pathlib import Path
+from types import FrameType
 from typing import Any, ClassVar
 
 from brainbench.files import cache_folder
 
 _SEARCH_PATH = "$PYTHONPATH"  # it decides which module a name stands for
 _FROM_CWD = "cwd:"
+_BRAINBENCH = str(Path(__file__).parents[2])
 _SYSTEM = (
     *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")),
-    str(Path(__file__).parents[2]),
+    _BRAINBENCH,
     "/proc",
     "/sys",
     "/dev",
@@ -69,7 +72,7 @@ class InputLog:
         self._digests: dict[str, str] = {}
 
     def opened(self, path: str, flags: int) -> None:
-        if path in self._seen or is_installed(path):
+        if path in self._seen:
             return
         self._seen.add(path)  # first, since hashing it opens it again
         if flags & (os.O_WRONLY | os.O_CREAT) or path.startswith(str(cache_folder())):
@@ -103,9 +106,21 @@ def _relative(path: str, base: Path) -> str:
         return path
 
 
+def _is_importing_a_library(caller: FrameType) -> bool:
+    """What a library reads then is no input: it is read only if nothing has imported it before."""
+    for frame, _ in traceback.walk_stack(caller):
+        if frame.f_code.co_filename.startswith(_BRAINBENCH + os.sep):
+            break
+        if frame.f_code.co_name == "<module>":
+            return is_installed(frame.f_code.co_filename)
+    return False
+
+
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "open" and InputLog.current and not isinstance(arguments[0], int):
-        InputLog.current.opened(os.fsdecode(arguments[0]), arguments[2])
+    if event == "open" and (log := InputLog.current) and not isinstance(arguments[0], int):
+        path = os.fsdecode(arguments[0])
+        if not is_installed(path) and not _is_importing_a_library(sys._getframe(1)):
+            log.opened(path, arguments[2])
 
 
 sys.addaudithook(_audit)

@@ -1,10 +1,11 @@
 """How to make a user's estimator, in a form that any worker can follow."""
 
+import copy
 import inspect
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from importlib import import_module
@@ -40,6 +41,9 @@ class Recipe:
             made = clone(maker, safe=False)
         else:
             made = maker(**_take_arguments(maker, params))
+            # A global or a default argument among its parts would carry one fold into the next.
+            with suppress(Exception):
+                made = copy.deepcopy(made)
         for name in params:
             if name not in (known := parameters(made)):
                 raise InputError(f"there is no parameter {name!r}. {suggest(name, known)}")

@@ -3,6 +3,7 @@
 import json
 import random
 import sys
+import textwrap
 import warnings
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ Input = Literal["encoded", "scaled", "dataframe"]
 #: Part of every key. Raise it when what a model is given, or how it is read, gives new numbers.
 VERSION = 2
 _ABOUT_CODE = DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning
-_LONGEST_WARNING = 300
+_LONGEST_WARNING = 160
 
 
 @dataclass
@@ -56,7 +57,7 @@ class ExternalStep(Step):
 
         with blaming(code, "it cannot be loaded"):
             recipe = read_recipe(name, params, code)
-            with code.running():
+            with code.running(), _seeded_for_building():
                 made = recipe.make()
                 built, deep, shallow = fingerprint(made), parameters(made), parameters(made, False)
             code.add_from_search_path()
@@ -114,7 +115,7 @@ class ExternalStep(Step):
         for name, version in self.code.packages.items():
             if (found := package_version(name)) != version:
                 raise ImportError(f"this worker has {name} {found}, but the run needs {version}")
-        with self.code.running():
+        with self.code.running(), _seeded_for_building():
             self.recipe.make()
         if self._holds_built_in:
             from brainbench.models.estimator import Classifier
@@ -129,12 +130,11 @@ class ExternalStep(Step):
         with self.code.running(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             yield
-        said = {(each.category, " ".join(str(each.message).split())): None for each in caught}
-        for category, message in said:
+        for category, message in {(each.category, str(each.message).strip()): 0 for each in caught}:
             print(text := f"{category.__name__}: {message}", file=sys.stderr)
             # LightGBM names the columns of any array, and scikit-learn then misses those names.
             if not issubclass(category, _ABOUT_CODE) and "valid feature names" not in message:
-                kept.append(text[:_LONGEST_WARNING])
+                kept.append(textwrap.shorten(text.partition("\n\n")[0], _LONGEST_WARNING))
 
 
 def _class_names(dataset: Dataset) -> list[str]:
@@ -167,6 +167,20 @@ def seed_global_generators(seed: int) -> None:
     """So that a model with no `random_state` is reproducible too."""
     random.seed(seed)
     np.random.seed(seed)
+
+
+@contextmanager
+def _seeded_for_building() -> Iterator[None]:
+    """A model may draw from the global generators as it is imported, or hold one, as scipy's
+    distributions do. It must be the same model in every process all the same.
+    """
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    seed_global_generators(0)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
 
 
 def _plain(params: dict[str, Any]) -> dict[str, Any]:
