@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from brainbench.data.dataset import Dataset
@@ -28,10 +29,9 @@ def tried_out(
     config: Config, metrics: tuple[Metric, ...], datasets: Sequence[Dataset]
 ) -> tuple[Metric, ...]:
     """Try users' functions on each dataset's classes. Only then are their versions known."""
-    for metric in metrics:
+    for metric, dataset in product([each for each in metrics if each.own], datasets):
         try:
-            for dataset in datasets if metric.own else ():
-                metric.function.try_out(dataset)  # type: ignore[union-attr]
+            metric.function.try_out(dataset, metric.higher_is_better)  # type: ignore[union-attr]
         except InputError as error:
             raise config.error(("metrics",), f"{metric.name}: {error}") from None
     return tuple(replace(each, version=each.identity()) if each.own else each for each in metrics)

@@ -34,7 +34,9 @@ def outstanding(plan: Plan, store: Store) -> tuple[list[Work], set[str]]:
     """The work, and the keys of cells that have timed out and were given no more time."""
     failures, spent = store.failures(), store.work_seconds()
     work, timed_out = [], set()
-    for key, cell in {cell.keys[0]: cell for cell in reversed(plan.cells)}.items():
+    # Twins are computed once, unless they are scored differently, as by another positive class.
+    distinct = {(cell.keys[0], *_scores_of(plan, cell.problem)): cell for cell in plan.cells[::-1]}
+    for (key, *_), cell in distinct.items():
         conditions, places = {}, set()
         for part, condition in zip(cell.keys, plan.conditions, strict=True):
             if lacking := _to_train(plan, cell.problem, part, condition, store):
@@ -53,12 +55,17 @@ def outstanding(plan: Plan, store: Store) -> tuple[list[Work], set[str]]:
     return work[::-1], timed_out
 
 
+def _scores_of(plan: Plan, problem: Problem) -> list[str]:
+    """The keys of the metrics that need predictions."""
+    return [problem.record.key_of(each) for each in plan.metrics if each.needs_predictions]
+
+
 def _to_train(
     plan: Plan, problem: Problem, key: str, condition: Condition, store: Store
 ) -> set[Place]:
     repeats = problem.resampling.repeats
     folds = store.folds(key, repeats)
-    scored = folds.has(problem.record.key_of(m) for m in plan.metrics if m.needs_predictions)
+    scored = folds.has(_scores_of(plan, problem))
     must_keep = plan.save_predictions and condition == UNCHANGED
     if scored.sum() == repeats * problem.resampling.folds and not must_keep:
         return set()

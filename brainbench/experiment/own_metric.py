@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from brainbench.data.dataset import Dataset, sorted_classes
+from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
 from brainbench.experiment.config import MetricEntry
 from brainbench.metrics.counts import Counts, positive_class
@@ -44,7 +44,9 @@ class OwnFunction:
         return cls(recipe, code, "counts" if needs == "decisions" else needs, frozenset(names))
 
     def identity(self) -> str:
-        parts = [self.recipe, self.code.version, self.needs, sorted(self.code.inputs())]
+        # Which absent files are looked for depends on what the process has done before.
+        found = sorted((name, digest) for name, digest in self.code.inputs() if digest)
+        parts = [self.recipe, self.code.version, self.needs, found]
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
     def __call__(self, folds: Counts | Tested) -> np.ndarray:
@@ -72,7 +74,7 @@ class OwnFunction:
 
     def _scores(self, tested: Tested) -> Any:
         labels = _labels(tested.classes)
-        present = [each for each in sorted_classes(tested.classes) if (tested.y == each).any()]
+        present = sorted(np.unique(tested.y[tested.y >= 0]), key=labels.__getitem__)
         options = self._options(labels, tested.positive)
         columns: Any = present
         if len(present) == 2:  # one column, which scikit-learn takes for the later class's
@@ -90,11 +92,13 @@ class OwnFunction:
             return {}
         return {"pos_label": labels[positive].item()}
 
-    def try_out(self, dataset: Dataset) -> None:
-        """Refuse a function that fails on the dataset's classes, or that cannot see them."""
+    def try_out(self, dataset: Dataset, higher_is_better: bool) -> None:
+        """Refuse a function that fails on the dataset's classes, or that misreads them."""
         present = np.unique(dataset.y[dataset.y >= 0])
-        y = np.concatenate([present, present, present[:1]])
-        answers = [y, np.roll(y, 1), *(np.full_like(y, label) for label in present[[0, -1]])]
+        y, wrong = (
+            np.resize(each, 2 * len(present) + 1) for each in (present, np.roll(present, 1))
+        )
+        answers = [y, wrong, *(np.full_like(y, label) for label in present[[0, -1]])]
         rows = np.arange(len(y))
         folds = make_folds([(rows, rows)] * len(answers), np.zeros(len(answers)))
         certain = Predictions(np.eye(dataset.n_classes)[np.concatenate(answers)])
@@ -106,6 +110,15 @@ class OwnFunction:
             raise InputError(
                 f"on {dataset.name} it is {values[0]:g} whatever is predicted. The classes reach "
                 f"it as {first!r}, {second!r} and so on."
+            )
+        if values[0] < values[1] if higher_is_better else values[0] > values[1]:
+            advice = "Check 'better'."
+            if self.needs != "counts" and len(present) == 2 and "pos_label" not in self.keywords:
+                later = max(_labels(dataset.classes)[present].tolist())
+                advice += f" It gets the scores of {later!r}, unless it takes pos_label."
+            raise InputError(
+                f"on {dataset.name} it ranks wrong answers ({values[1]:g}) above right ones "
+                f"({values[0]:g}). {advice}"
             )
 
 
