@@ -81,25 +81,31 @@ def metrics_in(path: Path) -> list[str]:
 def read_baseline(path: Path, metrics: Sequence[Metric]) -> Entries:
     if not path.is_file():
         raise InputError(f"{path}: there is no such baseline. Write one with --update.")
-    tables = {metric.name: read_means(path, metric) for metric in metrics}
-    known: dict[tuple[str, str], Sequence[str]] = {}
+    means = {each.name: read_means(path, each).stack().dropna().to_dict() for each in metrics}
+
+    def scores(cell: tuple[str, str]) -> dict[str, float]:
+        return {name: means[name].get(cell, math.nan) for name in means}
+
+    sheet = read_sheet(path)
     if metrics_in(path):
-        rows = zip(*read_sheet(path).columns, strict=True)
-        known = {(unguard(row[0]), unguard(row[1])): row[-2:] for row in rows}
-    for metric in () if known else metrics:
-        if metric.bounds[1] == 100 and tables[metric.name].max(axis=None) <= 1:
+        cells = zip(*(map(unguard, column) for column in sheet.columns[:2]), strict=True)
+        rows = zip(cells, *sheet.columns[-2:], strict=True)
+        return {cell: Entry(scores(cell), data, protocol) for cell, data, protocol in rows}
+    if len(means) > 1 and not means.keys() <= set(sheet.header):  # each would get the same numbers
+        raise InputError(f"{path} has no column for each metric. Give one --metric.")
+    for metric in metrics:
+        if metric.bounds[1] == 100 and max(means[metric.name].values(), default=0) <= 1:
             # Every drop would pass for a gain.
             raise InputError(f"{path}: its {metric.name} is in fractions. Give it in percent.")
-    means = {name: table.stack().dropna().to_dict() for name, table in tables.items()}
-    return {
-        cell: Entry({name: means[name].get(cell, math.nan) for name in means}, *known.get(cell, ()))
-        for cell in known or set().union(*means.values())
-    }
+    return {cell: Entry(scores(cell)) for cell in set().union(*means.values())}
 
 
 def write_baseline(path: Path, entries: Entries, metrics: Sequence[Metric]) -> None:
     if path.is_file() and path.stat().st_size and not _is_replaceable(path):
         raise InputError(f"{path} is no baseline, so it was not replaced. Name another file.")
+    for name in (metric.name for metric in metrics):
+        if entries and all(math.isnan(entry.scores[name]) for entry in entries.values()):
+            raise InputError(f"{name} is undefined in every cell. Guard another --metric.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")

@@ -98,6 +98,19 @@ def test_an_update_replaces_nothing_but_a_baseline(folder):
     assert check(folder, "--markdown", folder / "new" / "summary.md")[0] == 0
 
 
+def test_a_table_of_one_metric_does_not_serve_for_two(folder):
+    (folder / "base.csv").write_text("dataset,zero_r\niris,0\nlabor,0\n")
+    assert check(folder, "--metric", "kappa")[0] == 0
+    status, output = check(folder, "--metric", "kappa", "--metric", "mcc")
+    assert (status, "Give one --metric" in output) == (2, True)
+
+
+def test_a_metric_that_no_cell_has_is_no_guard(tmp_path):
+    brainbench.run(study_of("zero_r", datasets=LABOR, folds="loo"), tmp_path / "out", jobs=1)
+    status, output = check(tmp_path, "--metric", "auc", "--update")
+    assert (status, "undefined in every cell" in output) == (2, True)
+
+
 def test_any_metrics_can_be_guarded_each_in_its_own_direction(folder):
     metrics = "--metric", "mcc", "--metric", "rmse"
     assert check(folder, *metrics)[0] == 2  # the baseline lacks them
