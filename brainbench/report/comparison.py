@@ -111,7 +111,7 @@ def build_comparison(results: Results, settings: Settings) -> Comparison:
     _check_control(results, selection, settings.procedure.control)
     base = settings.procedure.control or (selection.models or results.models)[0]
     folds = compare_folds(results, base, settings.procedure.alpha)
-    cells = with_pooled(results.scores).groupby(CELL, sort=False)
+    cells = _pooled_alike(results).groupby(CELL, sort=False)
     grid = pd.MultiIndex.from_product([results.datasets, results.models], names=CELL)
 
     def table(values: pd.Series) -> pd.DataFrame:
@@ -146,6 +146,19 @@ def build_comparison(results: Results, settings: Settings) -> Comparison:
             metric, means, deviations, partly, pooled, counted, tests, folds[name]
         )
     return Comparison(results, settings, selection, base, metrics)
+
+
+def _pooled_alike(results: Results) -> pd.DataFrame:
+    """Folds from elsewhere cannot be pooled. Beside pooled scores, their mean would mislead."""
+    scores = with_pooled(results.scores)
+    ours = [model for origin in results.origins if origin.study for model in origin.models]
+    foreign_folds = ~scores["model"].isin(ours) & (scores["pairing"] != "")
+    for name in results.metrics:
+        if name + POOLED in scores:
+            is_pooled = scores[name + POOLED].notna()
+            beside_pooled = scores["dataset"].isin(scores["dataset"][is_pooled])
+            scores[name] = scores[name].mask(foreign_folds & beside_pooled & ~is_pooled)
+    return scores
 
 
 def _models_without(results: Results, metric: str) -> tuple[str, ...]:

@@ -39,7 +39,6 @@ def gather(comparison: Comparison) -> Contents:
         significance_tables.versus_table(comparison),
         significance_tables.omnibus_table(comparison),
         score_tables.missing_table(comparison),
-        score_tables.warnings_table(comparison),
     )
     further = _filled(
         *significance_tables.rank_matrices(comparison, headline),
@@ -48,6 +47,7 @@ def gather(comparison: Comparison) -> Contents:
         *(sweep_table(comparison, sweep) for sweep in SWEEPS),
     )
     setup = _filled(score_tables.datasets_table(comparison), score_tables.models_table(comparison))
+    warnings = _filled(score_tables.warnings_table(comparison))  # up to a row a cell, so folded
     sections = [
         Section(headline.metric.title, _metric_tables(comparison, headline) + further),
         *(
@@ -55,6 +55,7 @@ def gather(comparison: Comparison) -> Contents:
             for compared in comparison.metrics.values()
             if compared is not headline
         ),
+        *([Section("Warnings", warnings, is_detail=True)] if warnings else []),
         *([Section("Datasets and models", setup)] if setup else []),
     ]
     return Contents(

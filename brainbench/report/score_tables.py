@@ -148,6 +148,8 @@ def _metric_notes(comparison: Comparison, compared: MetricComparison) -> list[st
             "Where a test fold lacks a class, the score comes from confusion counts summed over "
             f"the folds, and has no deviation and no t-test: {listing(compared.pooled, 20)}."
         )
+    if compared.pooled and not all(origin.study for origin in comparison.results.origins):
+        notes.append("There, a table that has each fold's score but no pooled one is undefined.")
     records = comparison.results.dataset_records.values()
     if untested := [record.name for record in records if not record.protocol.allows_t_test]:
         notes.append(f"No t-test is valid on the folds of {listing(untested, 20)}.")
@@ -242,4 +244,5 @@ def warnings_table(comparison: Comparison) -> Table:
         [Cell(each.dataset), Cell(each.model), number_cell(each.folds, 0), Cell(each.message)]
         for each in comparison.results.warnings
     ]
-    return Table("warnings", "Warnings", ["Dataset", "Model", "Folds", "Warning"], rows, keys=2)
+    header = ["Dataset", "Model", "Folds", "Warning"]
+    return Table("warnings", "What models warned of", header, rows, keys=2)

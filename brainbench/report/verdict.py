@@ -201,7 +201,7 @@ def caveats(comparison: Comparison) -> list[str]:
             f"{listing(kept, _GAPS_NAMED)}."
         )
     if warned := list(dict.fromkeys(each.model for each in comparison.results.warnings)):
-        first = comparison.results.warnings[0].message.partition(". ")[0].rstrip(".")
+        first = comparison.results.warnings[0].message.rstrip(".")
         notes.append(
             f"There were warnings from {listing(warned, _GAPS_NAMED)}, which the table of warnings "
             f"lists. The first: {first}."

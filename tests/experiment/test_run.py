@@ -192,6 +192,7 @@ def test_a_leak_is_refused_and_a_kept_one_is_marked_in_every_table(tmp_path):
     for name in ("accuracy.md", "kappa.tex", "datasets.md"):
         text = " ".join((tmp_path / "out" / "report" / "tables" / name).read_text().split())
         assert "!" in text and "gives the class away" in text
+    assert "repeated_id !" in (tmp_path / "out" / "report" / "index.html").read_text("utf-8")
     grouped = invoke(*arguments, "--group", "id").stdout
     assert "!" not in grouped
     assert float(grouped.split()[-1]) < 65

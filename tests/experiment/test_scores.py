@@ -13,6 +13,8 @@ from sklearn import metrics
 import brainbench
 from brainbench.errors import InputError
 from brainbench.models.external.encoder import Encoder
+from brainbench.report.figures import sweeps
+from brainbench.report.sweeps import LEARNING_CURVES
 from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
 from tests.studies import DATASETS, IRIS, LABOR, invoke, study_of, write_config
@@ -192,6 +194,22 @@ def test_twelve_third_party_classifiers_have_scikit_learns_scores(tmp_path):
                 assert ours == pytest.approx(expected, abs=1e-6, nan_ok=True), (dataset.name, name)
 
 
+def test_a_mean_over_folds_from_elsewhere_does_not_beat_a_pooled_score(tmp_path):
+    content = study_of("zero_r", datasets=[rare_classes(tmp_path / "rare.csv"), LABOR], folds=10)
+    study = brainbench.run(content, tmp_path / "out", jobs=1)
+    theirs = study.scores[["dataset", "model", "repeat", "fold", "kappa"]].assign(model="theirs")
+    kappa = brainbench.compare(study, theirs, metric="kappa").headline
+    assert kappa.counted.to_dict("index") == {"labor": {"zero_r": 0, "theirs": 0}}
+
+
+def test_a_mean_learning_curve_leaves_out_datasets_without_the_metric(tmp_path, monkeypatch):
+    monkeypatch.setattr(sweeps, "_MOST_PANELS", 1)
+    content = study_of("zero_r", datasets=[IRIS, LABOR], train_sizes=50, folds=57)
+    compared = brainbench.compare(brainbench.run(content, tmp_path, jobs=1), metric="auc")
+    (axes,) = sweeps.sweep_figure(compared, LEARNING_CURVES).figure.axes
+    assert (axes.get_title(), *axes.lines[0].get_ydata()) == ("Mean over 1 dataset", 0.5, 0.5)
+
+
 def test_warnings_are_counted_and_reach_the_report(tmp_path):
     hasty = {"name": "hasty", "model": LOGISTIC, "params": {"max_iter": 1}}
     search = {"estimator": {"model": LOGISTIC}, "param_grid": {"C": [-1, 1]}, "cv": 2}
@@ -203,6 +221,7 @@ def test_warnings_are_counted_and_reach_the_report(tmp_path):
     kinds = table["Warning"].str.partition(":")[0]
     found = set(zip(table["Model"], kinds, table["Folds"], strict=True))
     assert {("hasty", "ConvergenceWarning", 3), ("search", "FitFailedWarning", 3)} <= found
+    assert not table["Warning"].str.contains("https://").any()  # the advice goes to models.log
 
 
 def wrapped(wrapper, inner, **params):
@@ -211,7 +230,7 @@ def wrapped(wrapper, inner, **params):
 
 @pytest.mark.parametrize("input", [None, "dataframe"])
 def test_a_built_in_model_inside_a_wrapper_is_that_same_model(tmp_path, input):
-    plain = ["j48", "naive_bayes", "knn", "one_r"]
+    plain = ["j48", "naive_bayes", "knn", "one_r", "svm"]
     searches = [
         wrapped("model_selection.GridSearchCV", name, param_grid={}, cv=2)
         | {"name": f"searched_{name}", "input": input}
@@ -221,7 +240,7 @@ def test_a_built_in_model_inside_a_wrapper_is_that_same_model(tmp_path, input):
     study = brainbench.run(
         study_of(*plain, *searches, datasets=datasets, folds=10), tmp_path, jobs=1
     )
-    scores = study.scores.set_index("model")[["accuracy", "kappa", "rmse", "auc"]]
+    scores = study.scores.set_index("model")[["accuracy", "kappa", "rmse", "auc", "log_loss"]]
     assert scores.loc["j48", "accuracy"][:10].mean() == pytest.approx(73.7, abs=0.5)
     for name in plain:
         np.testing.assert_allclose(scores.loc[f"searched_{name}"], scores.loc[name], atol=1e-12)
@@ -251,6 +270,9 @@ def blind(y_true, y_pred):
 
 def broken(y_true, y_pred):
     return 1 / 0
+
+def of_no(y_true, y_score):
+    return y_score[y_true == "no"].mean()
 """
 
 
@@ -291,6 +313,24 @@ def test_a_new_metric_trains_only_what_it_must(tmp_path):
     assert rows["pr_auc"].equals(fresh["pr_auc"])
 
 
+def test_an_own_metric_gets_its_columns_in_the_order_of_its_labels(tmp_path):
+    path = tmp_path / "doses.csv"  # as text, 10.5 comes before 2.5
+    pd.read_csv(PUMPS).replace({"no": "2.5", "yes": "10.5"}).to_csv(path, index=False)
+    area = {"name": "area", "metric": "sklearn.metrics.roc_auc_score", "better": "higher"}
+    dataset = {"path": path, "nominal": pd.read_csv(path).columns[-1]}
+    content = study_of("naive_bayes", datasets=dataset, metrics=area)
+    means = brainbench.run(content, tmp_path / "out", jobs=1).means
+    assert means["area"].item() == pytest.approx(means["auc"].item(), abs=0.001)
+
+
+def test_one_file_can_be_scored_for_two_positive_classes(tmp_path):
+    datasets = [{"path": PUMPS, "name": name, "positive": name} for name in ("yes", "no")]
+    content = study_of("naive_bayes", datasets=datasets, repeats=2, metrics="pr_auc")
+    study = brainbench.run(content, tmp_path, jobs=1)
+    assert study.gaps == ()
+    assert study.means.loc["yes", "pr_auc"].item() < study.means.loc["no", "pr_auc"].item()
+
+
 def test_the_positive_class_is_the_rarer_unless_named(tmp_path):
     content = study_of("naive_bayes", datasets=PUMPS, metrics=["sensitivity", "specificity"])
     said = invoke("run", write_config(tmp_path, content), "--out", tmp_path / "yes").stderr
@@ -310,6 +350,8 @@ def test_the_positive_class_is_the_rarer_unless_named(tmp_path):
         ("mmc", "Did you mean 'mcc'"),
         ("my.py:cost", "say which way is better"),
         ({"metric": "my.py:blind", "better": "lower"}, "reach it as 'no', 'yes'"),
+        ({"metric": "my.py:cost", "better": "higher"}, "ranks wrong answers .* above right"),
+        ({"metric": "my.py:of_no", "better": "higher"}, "the scores of 'yes'"),
         ({"metric": "my.py:broken", "better": "lower"}, "ZeroDivisionError.*line 10"),
         ({"metric": "my.py:cost", "better": "lower", "name": "auc"}, "built-in"),
         ({"metric": "my.py:cost", "better": "lower", "name": "fold"}, "cannot name"),

@@ -52,7 +52,7 @@ def _panels(comparison: Comparison, curves: pd.DataFrame) -> dict[tuple[str, str
             for (dataset, kind), curve in separate
         }
     panels = {}
-    counted = curves[curves.index.isin(comparison.selection.datasets, level="dataset")]
+    counted = curves[curves.index.isin(comparison.headline.counted.index, level="dataset")]
     for kind, curve in counted.groupby("condition"):
         # A model that lacks a dataset gets no mean: it would be over other data than the rest.
         means = curve.groupby("level").agg(lambda scores: scores.mean(skipna=False))
