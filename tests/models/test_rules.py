@@ -1,6 +1,7 @@
 """PART and JRip, against real Weka and against naive twins."""
 
 import dataclasses
+import re
 from pathlib import Path
 
 import numpy as np
@@ -118,18 +119,18 @@ def test_without_attributes_the_classes_shares_are_the_answer(name):
 def test_the_rules_are_those_that_weka_prints():
     dataset = bundled("iris")
     X, y = dataset.frame(), dataset.labels()
-    part, jrip = (model.fit(X, y).explain()[0].rows for model in (PART(), JRip()))
-    assert part == [
-        [1, "petalwidth <= 0.6", "Iris-setosa", "50", "0"],
-        [2, "petalwidth <= 1.7 and petallength <= 4.9", "Iris-versicolor", "48", "1"],
-        [3, "(any row)", "Iris-virginica", "52", "3"],
-    ]
-    first = "petallength >= 3.3 and petalwidth <= 1.6 and petallength <= 4.9"
-    assert jrip == [
-        [1, first, "Iris-versicolor", "46", "0"],
-        [2, "petallength <= 1.9", "Iris-setosa", "50", "0"],
-        [3, "(any row)", "Iris-virginica", "54", "4"],
-    ]
+    part, jrip = (model.fit(X, y).explain()[0].lines for model in (PART(), JRip()))
+    assert " ".join(text for _, text in part) == (
+        "1. Iris-setosa (50/0) if petalwidth <= 0.6 "
+        "2. Iris-versicolor (48/1) if petalwidth <= 1.7 and petallength <= 4.9 "
+        "3. Iris-virginica (52/3) otherwise"
+    )
+    assert " ".join(text for _, text in jrip) == (
+        "1. Iris-versicolor (46/0) if petallength >= 3.3 and petalwidth <= 1.6 "
+        "and petallength <= 4.9 "
+        "2. Iris-setosa (50/0) if petallength <= 1.9 "
+        "3. Iris-virginica (54/4) otherwise"
+    )
 
 
 @pytest.mark.parametrize("model", [PART(), JRip()], ids=repr)
@@ -139,8 +140,11 @@ def test_the_rules_shown_for_a_row_give_its_probabilities(model):
     model.fit(X, dataset.labels())
     proportions = model.fitted_.counts / model.fitted_.counts.sum(axis=1, keepdims=True)
     for row, expected in enumerate(model.predict_proba(X)):
-        (table,) = model.explain(X[row : row + 1])
-        shown = sum(proportions[line[0] - 1] * int(line[-1][:-1]) / 100 for line in table.rows)
+        lines = model.explain(X[row : row + 1])[0].lines
+        heads = [
+            re.match(r"(\d+)(?:.*decides (\d+)%)?", text) for depth, text in lines if not depth
+        ]
+        shown = sum(proportions[int(head[1]) - 1] * int(head[2] or 100) / 100 for head in heads)
         np.testing.assert_allclose(shown, expected, atol=0.02)
-        most_shown = max(most_shown, len(table.rows))
+        most_shown = max(most_shown, len(heads))
     assert (most_shown > 1) == isinstance(model, PART)  # only PART shares out a missing value

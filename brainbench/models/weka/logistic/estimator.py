@@ -32,10 +32,11 @@ class Logistic(Classifier, learner=LogisticLearner):
     def _justify(self, row: np.ndarray) -> list[Block]:
         levels, columns, coefficients, _ = self.fitted_
         values = expand(row[None], levels)[0, columns.used]
+        verbs = np.where(np.isnan(values), "is missing, so", "is")
         values = np.where(np.isnan(values), columns.fill, values)
         terms = np.r_[1, (values / 2 - columns.half_means) / columns.half_deviations]
         numbers = terms[:, None] * coefficients
         names = ["(the mean row)" if self.learner.standardize else "(intercept)"]
-        names += [f"{name} is {value:g}" for name, value in zip(self._names(), values, strict=True)]
+        names += map("{} {} {:g}".format, self._names(), verbs, values)
         numbers = np.vstack([numbers, numbers.sum(axis=0)])
         return [self._table("What each value adds", [*names, "(total)"], numbers)]
