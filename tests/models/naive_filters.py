@@ -41,7 +41,7 @@ def cuts(rows, better_encoding=False, kononenko=False):
 
     best = min(middles, key=lambda cut: round(after(cut), 12))
     parts = list(map(class_weights, sides(best)))
-    naming = math.log2(len(middles) if better_encoding else sum(whole) - 1)
+    naming = math.log2(len(middles) if better_encoding else len(rows) - 1)
     if kononenko:
         pays = length(whole) > naming + sum(map(length, parts))
     else:

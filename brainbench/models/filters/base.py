@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ class FittedFilter(NamedTuple):
     training: Dataset  # as the model is to learn from it
     transform: Callable[[np.ndarray], np.ndarray]  # for other rows, of which it drops none
     warnings: Sequence[str] = ()
+    seed: int | None = None  # for what follows, in place of the fold's or its own
 
 
 class Filter(Step):
@@ -23,6 +24,8 @@ class Filter(Step):
     gives_weights: bool = False
     #: Whether rows that come with weights still have them afterwards.
     keeps_weights: bool = True
+    #: Whether it sets `FittedFilter.seed`.
+    gives_seed: bool = False
 
     @abstractmethod
     def fit(self, training: Dataset, seed: int) -> FittedFilter:
@@ -31,6 +34,7 @@ class Filter(Step):
     def warm_up(self, singly: bool) -> None:
         for dataset in self._samples():
             self.fit(dataset, 0).transform(dataset.X)
+            self.fit(replace(dataset, weights=0.5 + dataset.y), 0)
 
 
 @dataclass(frozen=True)

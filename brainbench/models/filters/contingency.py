@@ -11,10 +11,14 @@ from brainbench.compiled.jit import inlined, inner
 
 LN2 = math.log(2)
 _NOTHING = 1e-6  # a total weight below this is none
+_X_LN_X = np.array([0.0] + [whole * math.log(whole) for whole in range(1, 2048)])
 
 
 @inlined
 def x_ln_x(weight: float) -> float:
+    whole = np.int64(weight)
+    if whole == weight and np.uint64(whole) < np.uint64(len(_X_LN_X)):
+        return _X_LN_X[np.uint64(whole)]
     return weight * math.log(weight) if weight > 0 else 0.0
 
 

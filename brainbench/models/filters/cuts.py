@@ -6,8 +6,9 @@ import numpy as np
 
 from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.data.dataset import Dataset
-from brainbench.models.columns import SortedColumns, sorted_columns
+from brainbench.models.columns import sorted_columns
 from brainbench.models.filters.contingency import LN2, column_entropy, conditional_entropy
+from brainbench.models.weka.quicksorted import quicksorted
 
 
 def find_cuts(training: Dataset, better_encoding: bool, kononenko: bool) -> dict[int, np.ndarray]:
@@ -15,12 +16,16 @@ def find_cuts(training: Dataset, better_encoding: bool, kononenko: bool) -> dict
     columns = sorted_columns(training)
     rule = bool(better_encoding), bool(kononenko)
     rows = training.y, row_weights(training), training.n_classes
-    cuts = {}
-    for attribute in np.flatnonzero(training.levels == 0).tolist():
-        values = columns.distinct[columns.bounds[attribute] :]
-        above = np.flatnonzero(_mark_cuts(columns, attribute, rows, rule))
+    cuts, order = {}, np.arange(len(training.y), dtype=np.int32)
+    for attribute in np.flatnonzero(training.levels == 0)[::-1].tolist():
+        values, ranks = columns.distinct[columns.bounds[attribute] :], columns.ranks[attribute]
+        if training.weights is None:
+            order = columns.order[attribute]
+        else:  # sums of fractions turn on the order of ties, which is that of Weka's sorts
+            order = order[quicksorted(ranks[order].view(np.uint32))]
+        above = np.flatnonzero(_mark_cuts(order, ranks, rows, rule))
         cuts[attribute] = values[above - 1] / 2 + values[above] / 2
-    return cuts
+    return dict(reversed(cuts.items()))
 
 
 def row_weights(training: Dataset) -> np.ndarray:
@@ -51,11 +56,10 @@ def _kononenko_bits(counts: np.ndarray, n_classes: int) -> float:
 
 
 @inner
-def _pays(tables: np.ndarray, gain: float, candidates: int, rule: tuple[bool, bool]) -> bool:
+def _pays(tables: np.ndarray, gain: float, choices: int, kononenko: bool) -> bool:
     """Whether a cut saves more bits than it takes. `tables` are the whole and its two sides."""
-    better_encoding, kononenko = rule
     total, classes = _size(tables[0])
-    naming = math.log(candidates if better_encoding else max(total - 1, 1.0)) / LN2
+    naming = math.log(choices) / LN2
     if kononenko:
         sides = _kononenko_bits(tables[1], classes) + _kononenko_bits(tables[2], classes)
         return _kononenko_bits(tables[0], classes) > naming + sides
@@ -91,16 +95,17 @@ def _best_cut(
                 best, least = place, entropy
                 for label in range(n_classes):
                     tables[1, label], tables[2, label] = sides[0, label], sides[1, label]
-    return best if best and _pays(tables, whole - least, candidates, rule) else 0
+    better_encoding, kononenko = rule
+    choices = candidates if better_encoding else len(order) - 1
+    return best if best and _pays(tables, whole - least, choices, kononenko) else 0
 
 
 @kernel
 def _mark_cuts(
-    columns: SortedColumns, attribute: int, rows: tuple, rule: tuple[bool, bool]
+    order: np.ndarray, ranks: np.ndarray, rows: tuple, rule: tuple[bool, bool]
 ) -> np.ndarray:
-    """For each of an attribute's distinct values, whether a cut lies just below it."""
-    order, ranks = columns.order[attribute], columns.ranks[attribute]
-    marks = np.zeros(columns.bounds[attribute + 1] - columns.bounds[attribute], np.bool_)
+    """For each rank of an attribute's values, whether a cut lies just below it."""
+    marks = np.zeros(len(order), np.bool_)
     tables, ends = np.empty((5, rows[2])), np.empty(len(order), np.int64)
     known = len(order)
     while known and ranks[order[known - 1]] < 0:

@@ -10,6 +10,7 @@ from pydantic import Field
 from brainbench.data.dataset import Attribute, Dataset
 from brainbench.models.filters.base import BuiltInFilter, FittedFilter
 from brainbench.models.filters.cuts import find_cuts, intervals
+from brainbench.models.weka.data_generator import weka_text
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,7 @@ def _labels(cuts: np.ndarray) -> tuple[str, ...]:
     """As Weka writes them, quotes and all: some models are seeded from a row's text."""
     if not len(cuts):
         return ("'All'",)
-    ends = list(map(number_text, cuts.tolist()))
+    ends = [weka_text(cut, None) for cut in cuts.tolist()]
     if len(set(ends)) < len(ends):  # Weka stops here, with an error
         ends = list(map(repr, cuts.tolist()))
     return *(f"'({low}-{high}]'" for low, high in pairwise(["-inf", *ends])), f"'({ends[-1]}-inf)'"
-
-
-def number_text(value: float) -> str:
-    return f"{value:.6f}".rstrip("0").rstrip(".")

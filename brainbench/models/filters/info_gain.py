@@ -8,7 +8,6 @@ from pydantic import Field
 
 from brainbench.compiled.jit import kernel
 from brainbench.data.dataset import Dataset
-from brainbench.models.brain.recall_network.quicksort import ROW_BITS, new_sorter, sort
 from brainbench.models.filters.base import BuiltInFilter, FittedFilter
 from brainbench.models.filters.contingency import column_entropy, conditional_entropy
 from brainbench.models.filters.selection import (
@@ -18,6 +17,7 @@ from brainbench.models.filters.selection import (
     contingency,
     keeping,
 )
+from brainbench.models.weka.quicksorted import quicksorted
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,3 @@ def information_gains(table: NominalTable) -> np.ndarray:
         counts = contingency(table, attribute, len(gains))
         gains[attribute] = column_entropy(counts) - conditional_entropy(counts)
     return gains
-
-
-def quicksorted(values: np.ndarray) -> np.ndarray:
-    """The positions of `values` in ascending order, with ties as Weka's quicksort leaves them."""
-    _, keys, counts = np.unique(values, return_inverse=True, return_counts=True)
-    sorter = new_sorter(len(values))
-    sorter.items[:] |= keys << 32
-    sorter.starts[: len(counts) + 1] = np.cumsum([0, *counts])
-    sort(sorter, len(counts))
-    return sorter.items & ROW_BITS

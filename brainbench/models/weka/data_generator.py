@@ -17,7 +17,7 @@ _NEEDS_QUOTES = re.compile(r"""[\\'"%\t\n\r\x1e ,{}]|\A\??\Z""")
 _MILLIONTH, _ROUNDING = Decimal("1e-6"), Context(400, ROUND_HALF_UP)
 
 
-def _text(value: float, labels: tuple[str, ...] | None) -> str:
+def weka_text(value: float, labels: tuple[str, ...] | None) -> str:
     if math.isnan(value):
         return "?"
     if labels is not None:
@@ -32,7 +32,7 @@ def row_hash(dataset: Dataset, row: int) -> int:
     values = [*dataset.X[row].tolist(), dataset.y[row] if dataset.y[row] >= 0 else math.nan]
     labels = [each.values for each in (*dataset.attributes, dataset.target)]
     hashed = 0
-    for unit in memoryview(",".join(map(_text, values, labels)).encode("utf-16"))[2:].cast("H"):
+    for unit in memoryview(",".join(map(weka_text, values, labels)).encode("utf-16"))[2:].cast("H"):
         hashed = (31 * hashed + unit) & 0xFFFFFFFF
     return (hashed ^ 2**31) - 2**31
 

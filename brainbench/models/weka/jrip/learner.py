@@ -9,7 +9,6 @@ from pydantic import Field
 from brainbench.compiled.java_random import new_generator, shuffle
 from brainbench.data.dataset import Dataset
 from brainbench.models.columns import sorted_columns
-from brainbench.models.filters.info_gain import quicksorted
 from brainbench.models.parameters import Seed
 from brainbench.models.rules.learner import Job, RuleLearner
 from brainbench.models.rules.rule_list import CONDITION
@@ -18,6 +17,7 @@ from brainbench.models.weka.jrip import kernels
 from brainbench.models.weka.jrip.ripper import DRAFT, Drafts, Ripper, Sets
 from brainbench.models.weka.jrip.rule import Dealer
 from brainbench.models.weka.jrip.search import TEST, new_search
+from brainbench.models.weka.quicksorted import quicksorted
 from brainbench.resampling.folds import Folds, each_fold
 
 
