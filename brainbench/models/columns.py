@@ -1,10 +1,12 @@
 """Each column sorted once a dataset. A fold filters that order in place of sorting again."""
 
+from dataclasses import replace
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from brainbench.compiled.jit import inner
+from brainbench.compiled.jit import inner, kernel
 from brainbench.data.dataset import Dataset
 from brainbench.models.shared_work import once_per_dataset
 
@@ -20,9 +22,30 @@ class SortedColumns(NamedTuple):
     bounds: np.ndarray  # int64: attribute `a` has `distinct[bounds[a]:bounds[a + 1]]`
 
 
+_origins: WeakKeyDictionary[Dataset, tuple[Dataset, np.ndarray | None]] = WeakKeyDictionary()
+
+
+def subset(dataset: Dataset, rows: np.ndarray | None, weights: np.ndarray | None = None) -> Dataset:
+    """These rows, or all, with `weights` or none. Their order follows from that of `dataset`."""
+    taken = dataset if rows is None else dataset.take(rows)
+    part = replace(taken, weights=None if weights is None else np.array(weights, np.float64))
+    vars(part)["levels"] = dataset.levels  # which it would else work out again
+    _origins[part] = dataset, rows
+    return part
+
+
 @once_per_dataset
 def sorted_columns(dataset: Dataset) -> SortedColumns:
     """A nominal attribute's distinct values are all its declared ones, so rank equals value."""
+    if dataset not in _origins:
+        return _sorted_afresh(dataset)
+    origin, rows = _origins[dataset]
+    if rows is None:
+        return sorted_columns(origin)
+    return _sorted_like(sorted_columns(origin), dataset.levels, rows.astype(np.int32))
+
+
+def _sorted_afresh(dataset: Dataset) -> SortedColumns:
     n_rows, n_attributes = dataset.X.shape
     order = np.empty((n_attributes, n_rows), np.int32)
     ranks = np.empty_like(order)
@@ -101,3 +124,30 @@ def _rank_columns(
         bounds[attribute + 1] = bounds[attribute] + count
         _find_ranks(values[attribute], found[:count], ranks[attribute])
         _order_by_rank(ranks[attribute], places[: count + 1], order[attribute])
+
+
+@kernel
+def _sorted_like(whole: SortedColumns, levels: np.ndarray, rows: np.ndarray) -> SortedColumns:
+    """What sorting `rows` afresh would give, with no comparison of values."""
+    order = np.empty((len(levels), len(rows)), np.int32)
+    ranks = np.empty((len(levels), len(rows)), np.int32)
+    distinct, bounds = np.empty(len(whole.distinct)), np.zeros(len(levels) + 1, np.int64)
+    places = np.empty(len(whole.distinct) + 1, np.int32)
+    for attribute in range(len(levels)):
+        values = whole.distinct[whole.bounds[attribute] : whole.bounds[attribute + 1]]
+        old, new, renamed = whole.ranks[attribute], ranks[attribute], places[: len(values) + 1]
+        for rank in range(len(values)):
+            renamed[rank] = levels[attribute] > 0
+        for index in range(len(rows)):
+            new[index] = old[np.uint32(rows[index])]
+            renamed[new[index]] = 1
+        found, count = distinct[bounds[attribute] :], 0
+        for rank in range(len(values)):
+            found[np.uint64(count)] = values[rank]
+            renamed[rank], count = count, count + renamed[rank]
+        renamed[len(values)] = -1
+        for index in range(len(rows) if count < len(values) else 0):
+            new[index] = renamed[new[index]]
+        bounds[attribute + 1] = bounds[attribute] + count
+        _order_by_rank(new, places[: count + 1], order[attribute])
+    return SortedColumns(order, ranks, distinct[: bounds[-1]], bounds)

@@ -21,3 +21,14 @@ def test_columns_match_numpys_stable_sort(monkeypatch, values_at_once, numeric, 
         np.testing.assert_array_equal(
             ranks[index], np.where(known, values.searchsorted(column), -1)
         )
+
+
+@pytest.mark.parametrize("size", [1, 30, 300])
+def test_a_subset_is_sorted_as_it_would_be_afresh(size):
+    dataset = make_dataset(100, 4, 3)
+    dataset.X[:, 1] = np.nan
+    rows = np.random.default_rng(size).integers(100, size=size)
+    part = columns.subset(columns.subset(dataset, rows), None, np.ones(size))
+    afresh = columns.sorted_columns(dataset.take(rows))
+    for derived, expected in zip(columns.sorted_columns(part), afresh, strict=True):
+        np.testing.assert_array_equal(derived, expected, strict=True)
