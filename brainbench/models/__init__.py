@@ -23,6 +23,8 @@ BUILT_IN = {
     "mlp": "brainbench.models.weka.mlp:MLP",
     "svm": "brainbench.models.weka.svm:SVM",
     "smo": "brainbench.models.weka.smo:SMO",
+    "bagging": "brainbench.models.meta.bagging:Bagging",
+    "adaboost": "brainbench.models.meta.adaboost:AdaBoost",
 }
 #: Estimators that are no classifiers, and their modules.
 _OTHERS = {"MeshRegressor": "brain.mesh.regressor", "PixelSubnets": "brain.mesh.pixel_subnets"}

@@ -25,6 +25,7 @@ from tests.synthetic import make_dataset
 
 #: Where Weka's definition of a weight differs from a row given twice, and how.
 COUNTS_ROWS = {
+    "bagging": "a bag has as many draws as there are rows, whatever they weigh",
     "knn": "k and the prior count rows",
     "j48": "a numeric test needs twice min_leaf rows, whatever they weigh",
     "part": "as in j48",

@@ -38,6 +38,7 @@ class ExternalFilter(ExternalStep, Filter):
         return [VERSION, super().identity(dataset)]
 
     def fit(self, training: Dataset, seed: int) -> FittedFilter:
+        seed %= 2**32  # one of Weka's may be negative
         labels, warnings = Labels.of(training, np.arange(len(training.y)), False), list[str]()
         with self._calling(warnings):
             seed_global_generators(seed)

@@ -9,6 +9,7 @@ FILTERS = {
     "info_gain": "brainbench.models.filters.info_gain:InfoGain",
     "cfs": "brainbench.models.filters.cfs:Cfs",
     "balance": "brainbench.models.filters.balance:Balance",
+    "weka_seed": "brainbench.models.filters.weka_seed:WekaSeed",
 }
 
 

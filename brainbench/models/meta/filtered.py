@@ -8,8 +8,10 @@ import numpy as np
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
 from brainbench.metrics.predictions import Predictions, concatenate
+from brainbench.models.columns import sorted_columns, subset
 from brainbench.models.filters.base import Filter, FittedFilter
 from brainbench.models.learner import Details, Learner
+from brainbench.models.meta.seeds import member_seed
 from brainbench.models.meta.wrapper import Wrapper
 from brainbench.resampling.folds import Folds, each_fold, make_folds
 
@@ -23,7 +25,7 @@ class Filtered(Wrapper):
     def __init__(self, filters: Sequence[Filter], learner: Learner) -> None:
         super().__init__([*filters, learner])
         self.filters, self.learner = filters, learner
-        self.takes_weights = learner.takes_weights
+        self.takes_weights, self.takes_any_word = learner.takes_weights, filters[0].gives_seed
         for each in reversed(filters):
             if each.gives_weights and not self.takes_weights:
                 raise InputError(
@@ -34,10 +36,12 @@ class Filtered(Wrapper):
             self.takes_weights &= each.keeps_weights
 
     def _fit_filters(self, dataset: Dataset, rows: np.ndarray, seed: int) -> list[FittedFilter]:
-        training, fitted = dataset.take(rows), []
+        weights = None if dataset.weights is None else dataset.weights[rows]
+        training, fitted = subset(dataset, rows, weights), []
         for each in self.filters:
             fitted.append(each.fit(training, seed))
             training = fitted[-1].training
+            seed = seed if fitted[-1].seed is None else fitted[-1].seed
         return fitted
 
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> _Fitted:
@@ -45,11 +49,12 @@ class Filtered(Wrapper):
         training, learner = filters[-1].training, self.learner
         if reason := learner.declines(training):
             raise InputError(reason)
-        model = learner.fit(training, np.arange(len(training.y)), learner.seed_or(seed))
-        return _Fitted(filters, model)
+        words = [each.seed for each in filters if each.seed is not None]
+        seed = member_seed(learner, words[-1]) if words else learner.seed_or(seed)
+        return _Fitted(filters, learner.fit(training, np.arange(len(training.y)), seed))
 
     def predict(self, fitted: _Fitted, X: np.ndarray) -> Predictions:
-        return self.learner.predict(fitted.model, _transformed(fitted.filters, X))
+        return self.learner.predict(fitted.model, transformed(fitted.filters, X))
 
     def details(self, fitted: _Fitted) -> Details:
         details = self.learner.details(fitted.model)
@@ -62,6 +67,9 @@ class Filtered(Wrapper):
         self, candidates: Sequence[Self], dataset: Dataset, folds: Folds
     ) -> Iterator[tuple[int, Predictions]]:
         """Equal filters are fitted once a fold, and the models behind them share what they can."""
+        if any(each.gives_seed for each in self.filters):
+            yield from super()._predict_candidates(candidates, dataset, folds)
+            return
         groups: dict[str, list[int]] = {}
         for index, each in enumerate(candidates):
             groups.setdefault(repr([one.identity(dataset) for one in each.filters]), []).append(
@@ -91,12 +99,13 @@ class Filtered(Wrapper):
     def warm_up(self, singly: bool) -> None:
         for part in self.parts:
             part.warm_up(singly=True)
+        sorted_columns(subset(next(self._samples()), np.arange(2)))
 
     def warm_up_candidates(self, candidates: Sequence[Self]) -> None:
         self.learner.warm_up_candidates([each.learner for each in candidates])
 
 
-def _transformed(filters: Sequence[FittedFilter], X: np.ndarray) -> np.ndarray:
+def transformed(filters: Sequence[FittedFilter], X: np.ndarray) -> np.ndarray:
     for each in filters:
         X = each.transform(X)
     return X
@@ -110,5 +119,5 @@ def _with_test_rows(
     size = len(training.y)
     rows = np.arange(size + len(X))
     both = training.take(np.minimum(rows, size - 1))
-    both.X[size:], both.y[size:] = _transformed(filters, X), -1
+    both.X[size:], both.y[size:] = transformed(filters, X), -1
     return both, make_folds([(rows[:size], rows[size:])], np.array([seed]))

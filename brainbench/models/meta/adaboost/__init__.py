@@ -1,0 +1,1 @@
+"""AdaBoost.M1 (Freund and Schapire 1996), as in Weka."""

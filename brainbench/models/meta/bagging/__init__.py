@@ -1,0 +1,1 @@
+"""Bagging (Breiman 1996), as in Weka."""
