@@ -3,6 +3,8 @@
 from typing import Any, NamedTuple
 
 from benchmarks.weka import MLP
+from brainbench.experiment.config import make_config
+from brainbench.experiment.models import resolve_models
 from brainbench.models import BUILT_IN, learner_class
 from brainbench.models.learner import Learner
 
@@ -17,12 +19,32 @@ class Pairing(NamedTuple):
         return learner_class(self.model)(**self.params)
 
 
+class SchemePairing(Pairing):
+    """Our side is whatever Weka's string means."""
+
+    def build(self) -> Learner:
+        config = make_config({"datasets": "any", "models": f"weka.classifiers.{self.weka}"})
+        return resolve_models(config)[0].learner
+
+
+_BAYES = "-W weka.classifiers.bayes.NaiveBayes"
+_SCHEMES = {
+    "bagging-j48": "meta.Bagging -W weka.classifiers.trees.J48",
+    "adaboost-j48": "meta.AdaBoostM1 -W weka.classifiers.trees.J48",
+    "discretize": f"meta.FilteredClassifier {_BAYES}",
+    "info_gain": "meta.AttributeSelectedClassifier -E weka.attributeSelection.InfoGainAttributeEval"
+    ' -S "weka.attributeSelection.Ranker -N 5"',
+    "cfs": f"meta.AttributeSelectedClassifier {_BAYES}",
+    "balance": "meta.FilteredClassifier -F weka.filters.supervised.instance.ClassBalancer "
+    + _BAYES,
+}
 _IBK = {"widen_ranges": True}
 _J48 = {"absolute_tolerance": True}
 
 PAIRINGS = {
     # weka.jar has no LibSVM, and nothing like some of the papers' models.
     **{name: Pairing(name, {}, None, False) for name in BUILT_IN},
+    **{name: SchemePairing(name, {}, scheme) for name, scheme in _SCHEMES.items()},
     "recall_network": Pairing("recall_network", {}, "rules.OneR", False),
     "binary_dynamics": Pairing("binary_dynamics", {}, "bayes.NaiveBayes", False),
     "mesh": Pairing("mesh", {}, "trees.J48", False),

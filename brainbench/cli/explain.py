@@ -1,6 +1,7 @@
 """`brainbench explain`."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +12,12 @@ from brainbench.errors import InputError, suggest
 from brainbench.files import file_name
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from brainbench.data.dataset import Dataset
     from brainbench.models.estimator import Classifier
     from brainbench.models.explanation import Block
+    from brainbench.models.learner import Learner
 
 _SEED = 1  # so that the same command gives the same explanation
 _CLASSES_SHOWN = 10
@@ -59,14 +63,14 @@ def command(
 ) -> None:
     """Show what a model learns, and why it decides a row as it does.
 
-    MODEL is one of `brainbench models`. DATA is a file, openml:ID or uci263:NAME.
+    MODEL is a built-in model or a Weka scheme string. DATA is a file, openml:ID or uci263:NAME.
     """
     from brainbench.data.request import DatasetRequest, SourceOptions
     from brainbench.data.sources import load_one
     from brainbench.report.explanation import Renderer
     from brainbench.report.text import printable
 
-    model = _make_model(name, params)
+    name, learner = _make_learner(name, params)
     request = DatasetRequest(
         data, target=loading["target"], drop=loading["drop"], keep=loading["keep"]
     )
@@ -75,54 +79,73 @@ def command(
     for note in dataset.notes:
         click.echo(printable(note), err=True)
     held_out = _position(dataset, row) if row else None
-    trained = _train(model, dataset, held_out)
+    rows = _training_rows(dataset, held_out)
+    model, dataset = _train(learner, dataset, rows)
     stem = file_name(f"{name}-{dataset.name}") + (f"-row{row}" if row else "")
     renderer = Renderer(shutil.get_terminal_size().columns, full, out / stem)
-    heading = f"What {name} learned from {trained:,} rows of {dataset.name}"
+    heading = f"What {name} learned from {len(rows):,} rows of {dataset.name}"
     click.echo(renderer.section(heading, model.explain()))
     if held_out is not None:
         heading = f"Row {row}, which was held out of training"
         click.echo("\n" + renderer.section(heading, _decision(model, dataset, held_out)))
 
 
-def _make_model(name: str, params: tuple[str, ...]) -> "Classifier":
-    from brainbench.experiment.yaml_file import read_value
-    from brainbench.models import BUILT_IN, estimator_class, learner_class
-    from brainbench.models.parameters import checked_parameters, parameters_of
+def _make_learner(text: str, params: tuple[str, ...]) -> tuple[str, "Learner"]:
+    """The model's name, and the model."""
+    from brainbench.experiment.config import make_config
+    from brainbench.experiment.model_builder import Builder
+    from brainbench.experiment.model_entries import translated, with_values
+    from brainbench.metrics import METRICS
+    from brainbench.models import BUILT_IN
 
-    if name not in BUILT_IN:
-        raise InputError(f"no built-in model is {name!r}. {suggest(name, BUILT_IN)}")
-    kind = learner_class(name)
-    given: dict[str, Any] = {"random_state": _SEED} if _is_unseeded(parameters_of(kind)) else {}
-    for param in params:
-        key, equals, value = param.partition("=")
-        if not equals:
-            raise InputError(f"--param {param!r} has no value. Write it as KEY=VALUE.")
-        try:
-            given[key.strip()] = read_value(value)
-        except InputError as error:
-            raise InputError(f"--param {param!r}: {error}") from None
+    given = dict(map(_parameter, params))
+    config = make_config({"datasets": "any", "models": text})
     try:
-        return estimator_class(name)(**checked_parameters(kind, given))
+        entry = with_values(translated(config.models[0]), given)
+        if entry.model not in BUILT_IN:
+            raise InputError(f"only built-in models explain themselves. {suggest(text, BUILT_IN)}")
+        return str(entry.name), Builder(config, METRICS["accuracy"]).build(entry).learner
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{text}: {error}") from None
 
 
-def _is_unseeded(parameters: dict[str, Any]) -> bool:
-    return "random_state" in parameters and parameters["random_state"].default is None
+def _parameter(text: str) -> tuple[str, Any]:
+    from brainbench.experiment.yaml_file import read_value
+
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--param {text!r} has no value. Write it as KEY=VALUE.")
+    try:
+        return key.strip(), read_value(value)
+    except InputError as error:
+        raise InputError(f"--param {text!r}: {error}") from None
 
 
-def _train(model: "Classifier", dataset: "Dataset", held_out: int | None) -> int:
-    """Fit on the rows that have a class, less the one held out. Returns how many they are."""
-    import numpy as np
-
+def _training_rows(dataset: "Dataset", held_out: int | None) -> "np.ndarray":
+    """Those that have a class, less the one held out."""
     chosen = dataset.y >= 0
     if held_out is not None:
         chosen[held_out] = False
     if not chosen.any():
         raise InputError(f"{dataset.name} has no other row with a class to learn from.")
-    model.fit_rows(dataset, np.flatnonzero(chosen).astype(np.int32), np.array(dataset.classes))
-    return int(chosen.sum())
+    return chosen.nonzero()[0]
+
+
+def _train(learner: Any, dataset: "Dataset", rows: "np.ndarray") -> tuple["Classifier", "Dataset"]:
+    """The fitted model, and all of `dataset` as that sees it: through any filters."""
+    from brainbench.models.meta.estimator import fitted_estimator
+    from brainbench.models.meta.filtered import Filtered, transformed
+
+    if reason := learner.declines(dataset):
+        raise InputError(reason)
+    fitted = learner.fit(dataset, rows, learner.seed_or(_SEED))
+    for warning in learner.details(fitted).get("warnings", ()):
+        click.echo(f"Warning: {warning}", err=True)
+    if isinstance(learner, Filtered):
+        attributes = fitted.filters[-1].training.attributes
+        dataset = replace(dataset, X=transformed(fitted.filters, dataset.X), attributes=attributes)
+        learner, fitted = learner.learner, fitted.model
+    return fitted_estimator(learner, fitted, dataset), dataset
 
 
 def _position(dataset: "Dataset", row: int) -> int:

@@ -1,6 +1,7 @@
 """`brainbench run`."""
 
 import gc
+import os
 import signal
 import sys
 from contextlib import ExitStack, closing
@@ -16,6 +17,7 @@ from brainbench.errors import InputError
 from brainbench.experiment.observer import Observer
 from brainbench.experiment.workers import start_workers
 from brainbench.models import BUILT_IN
+from brainbench.models.external.boosters import BOOSTERS
 
 if TYPE_CHECKING:
     from brainbench.experiment.config import Config
@@ -26,8 +28,10 @@ _COLUMNS = "target", "drop", "keep", "group", "time", "positive"
 
 
 def _is_model(word: str) -> bool:
-    if word in BUILT_IN or word.endswith(".py"):  # even beside a folder named `svm`
+    if word in BUILT_IN or word in BOOSTERS or word.endswith(".py"):  # even beside a folder `svm`
         return True
+    if word.startswith("weka.classifiers.") or (" -" in word and not os.path.exists(word)):  # noqa: PTH110
+        return True  # a scheme string may be too long for `Path.exists`
     is_data = word.startswith(_ONLINE) or word == "uci263" or "*" in word or Path(word).exists()
     return not is_data and not word.startswith("-")
 
@@ -98,6 +102,7 @@ def command(
             workers = stack.enter_context(closing(start_workers(jobs, scheduler, progress.note)))
         from brainbench.cli import run_output
         from brainbench.experiment import api
+        from brainbench.experiment.models import with_tuning
 
         if is_tuned:
             gc.freeze()
@@ -105,7 +110,7 @@ def command(
         settings = {key: options.pop(key) for key in _SETTINGS}
         columns = {key: options.pop(key) for key in _COLUMNS}
         config = _config(inputs, models, columns).with_settings(settings)
-        config = config.with_tuning() if options.pop("tune") else config
+        config = with_tuning(config) if options.pop("tune") else config
         folder = api.result_folder(config, out)
         if dry_run:
             plan = api.prepare(config, observer=Observer(), fetch=False, **options)

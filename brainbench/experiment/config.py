@@ -24,7 +24,6 @@ from brainbench.experiment.conditions.noise import NoiseSweep
 from brainbench.experiment.conditions.train_size import TrainSize
 from brainbench.experiment.yaml_file import Key, YamlFile
 from brainbench.files import shipped_folder
-from brainbench.models import BUILT_IN, learner_class
 from brainbench.models.meta.search_space import Range
 from brainbench.store.study import TRAIN_SIZE, MissingPolicy
 
@@ -218,23 +217,6 @@ class Config(_Section):
         changed = make_config(given | changes)
         changed._file = self._file
         return changed
-
-    def with_tuning(self) -> "Config":
-        """With `tune: true` for each model that declares a search space, and is not tuned yet."""
-        tunable = {
-            each.model
-            for each in self.models
-            if each.model in BUILT_IN and learner_class(each.model).search_space
-        }
-        if not tunable:
-            raise InputError(
-                "--tune: no model has a search space of its own. List one in a config."
-            )
-        models = [
-            each.model_copy(update={"tune": each.tune or each.model in tunable})
-            for each in self.models
-        ]
-        return self.with_settings({"models": models})
 
     def error(self, key: Key, problem: str) -> InputError:
         return _error(self._file, key, problem)

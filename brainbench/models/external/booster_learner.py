@@ -1,0 +1,69 @@
+"""LightGBM, XGBoost or CatBoost by name, given categories and missing values as they are."""
+
+import inspect
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any, Self
+
+import numpy as np
+
+from brainbench.data.dataset import Dataset
+from brainbench.errors import InputError, suggest
+from brainbench.models.external.boosters import BOOSTERS
+from brainbench.models.external.code import Snapshot
+from brainbench.models.external.learner import ExternalLearner
+from brainbench.models.external.step import Input
+
+#: Part of the key. Raise it when what a fold adds to the parameters changes.
+VERSION = 1
+#: A library refuses two names for one setting, so any of these takes the place of ours.
+_RIVALS = {
+    "verbose": {"verbosity", "silent", "logging_level"},
+    "force_col_wise": {"force_row_wise"},
+    "random_seed": {"random_state"},
+}
+
+
+@dataclass
+class BoosterLearner(ExternalLearner):
+    @classmethod
+    def load(cls, name: str, params: dict[str, Any], input: Input | None, code: Snapshot) -> Self:
+        known = _parameter_names(name)
+        for key in params:
+            if key not in known:  # LightGBM and XGBoost would go on without it
+                raise InputError(f"there is no parameter {key!r}. {suggest(key, known)}")
+        classifier, settings, _ = BOOSTERS[name]
+        return super().load(classifier, _filled(params, settings), input or "dataframe", code)
+
+    def identity(self, dataset: Dataset) -> Any:
+        return ["booster", VERSION, super().identity(dataset)]
+
+    def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Any:
+        """CatBoost alone shows no seed among its parameters, and must be told the categories."""
+        learner = self
+        if self.recipe.module == "catboost":
+            nominal = np.flatnonzero(dataset.levels).tolist() if self.input == "dataframe" else []
+            params = _filled(self.recipe.params, {"random_seed": seed, "cat_features": nominal})
+            learner = replace(self, recipe=replace(self.recipe, params=params))
+        return ExternalLearner._fit(learner, dataset, rows, seed)
+
+
+def _filled(params: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    ours = {key: each for key, each in settings.items() if not _RIVALS.get(key, set()) & {*params}}
+    return ours | params
+
+
+def _parameter_names(name: str) -> list[str]:
+    try:
+        library = import_module(name)
+        classifier = getattr(library, BOOSTERS[name].classifier.partition(".")[2])
+    except (ImportError, OSError, AttributeError) as error:
+        raise InputError(
+            f"its library cannot be loaded ({error}). It comes with the extra 'boosting': "
+            "pip install 'brainbench[boosting]'"
+        ) from None
+    names = [*inspect.signature(classifier).parameters, *classifier().get_params()]
+    if name == "lightgbm":  # most of its parameters pass through `**kwargs`
+        aliases = library.basic._ConfigAliases._get_all_param_aliases()
+        names += [alias for each in aliases.values() for alias in each]
+    return [each for each in dict.fromkeys(names) if each != "kwargs"]
