@@ -284,3 +284,50 @@ def saturating_pixel(random, rows):
 def good_test(random, rows):
     classes = np.arange(rows) % 2
     return np.where(np.arange(rows) % 31 == 0, 1 - classes, classes), classes
+
+
+@leak("a time stamp")
+def clock_in_seconds(random, rows):
+    return np.cumsum(random.exponential(1, rows)), in_blocks(random, rows), "secs"
+
+
+@leak("a time stamp")
+def shuffled_unix_times_of_many_years(random, rows):
+    times = np.sort(random.integers(7e8, 1.7e9, rows))
+    return *shuffled(random, times, in_blocks(random, rows)), "created_at"
+
+
+@leak("stands for one class")
+def tick_or_empty_cell(random, rows):
+    classes = random.integers(0, 2, rows)
+    return np.where(classes, 1, np.nan), classes
+
+
+@leak("stands for one class")
+def postcode_of_each_class(random, rows):
+    classes = random.integers(0, 8, rows)
+    return random.choice(np.arange(10_000, 99_999), 8, replace=False)[classes], classes
+
+
+@honest
+def capacity_of_each_class(random, rows):
+    classes = random.integers(0, 8, rows)
+    return np.array([220, 317, 480, 577, 849, 1200, 2937, 4675])[classes], classes
+
+
+@honest
+def revenue_as_large_as_unix_times(random, rows):
+    revenues = random.integers(7e8, 2e9, rows)
+    return revenues, (revenues > 13e8).astype(int), "revenue"
+
+
+@honest
+def measurement_called_a_number(random, rows):
+    flows = random.lognormal(9, 1, rows).round()
+    return flows, (flows > 4000).astype(int), "reynolds_number"
+
+
+@honest
+def scale_called_an_id(random, rows):
+    leanings = random.integers(0, 7, rows)
+    return leanings, (leanings + random.normal(size=rows) > 3).astype(int), "party_id"

@@ -79,6 +79,8 @@ class Column:
             self._in_file = numbers[np.nan_to_num(self._in_file, nan=-1).astype(np.intp)]
             self.labels = None
         values = self._in_file[labelled]
+        if (only := np.fmin.reduce(values)) == np.fmax.reduce(values):  # a tick, or an empty cell
+            values, self.labels = (values == only).astype(float), None
         present = ~np.isnan(values)
         rows, values = labelled[present], values[present]
         order = _stable_order(values)

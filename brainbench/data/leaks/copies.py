@@ -23,7 +23,7 @@ def copy_of_target(column: Column) -> Leak | None:
         return None
     table = column.crosstab
     tells_class, follows_class = _determines(table), _determines(table.T)
-    if not (tells_class or follows_class) or _may_be_chance(table, column):
+    if not (tells_class or follows_class) or _may_be_chance(table, column) or _is_measured(column):
         return None
     if tells_class and follows_class:
         how = "each of its values stands for one class"
@@ -68,6 +68,16 @@ def _is_named_alike(column: Column) -> bool:
     theirs = {word for label in classes for word in label if len(word) > 2} - _ANSWERS
     alike = [not theirs.isdisjoint(words(label)) for label in column.labels or ()]
     return sum(alike) > 0.75 * len(alike)
+
+
+def _is_measured(column: Column) -> bool:
+    """As each car park's capacity is. Codes are evenly spaced or of one length, or named so."""
+    if column.labels or len(column.distinct) <= _MOST_GRADES or _is_named_alike(column):
+        return False
+    steps = np.diff(column.distinct)
+    lengths = {len(f"{value:.0f}") for value in column.distinct}
+    are_codes = np.median(steps) < 1.2 * steps.min() or (column.is_whole and len(lengths) == 1)
+    return not (are_codes or names.suggests_row_id(column.words, is_in_order=False))
 
 
 def _is_proven(table: np.ndarray, dataset: Dataset) -> bool:

@@ -46,7 +46,7 @@ def row_id(column: Column) -> Leak | None:
 
 
 def _sign_of_row_id(column: Column) -> tuple[str, float] | None:
-    if _holds_dates(column.distinct):
+    if _holds_dates(column):
         if names.suggests_age(column.words):
             return None
         return "a time stamp", SOME if column.is_in_order else _MUCH
@@ -54,7 +54,7 @@ def _sign_of_row_id(column: Column) -> tuple[str, float] | None:
         return "a time stamp", _MUCH
     if not _is_nearly_unique(column):
         return None
-    if column.is_whole and names.suggests_row_id(column.words):
+    if column.is_whole and names.suggests_row_id(column.words, column.is_in_order):
         return "a row id", SOME
     if not (column.is_whole or column.is_in_order):
         return None
@@ -71,11 +71,14 @@ def _is_nearly_unique(column: Column) -> bool:
     return len(column.distinct) >= NEARLY_ALL * len(column.rows)
 
 
-def _holds_dates(values: np.ndarray) -> bool:
+def _holds_dates(column: Column) -> bool:
     """As the readers give dates, as Unix times in any unit, or as 20241231."""
+    values = column.distinct
     low, high = values[0], values[-1]
     if any(_RECENT[0] <= low / unit and high / unit <= _RECENT[1] for unit in (1, 1e3, 1e6, 1e9)):
-        return True
+        # Revenues are as large, but spread more widely, and are no whole seconds in milliseconds.
+        are_seconds = low > _RECENT[1] and not np.any(values % 1000)
+        return high < 1.25 * low or are_seconds or names.mentions_time(column.words)
     if low >= 1900_01_01 and high <= 2100_12_31:
         return bool(np.all((values % 100 <= 31) & (values % 10_000 <= 1231)))
     return high - low >= _DAY and not np.any(values % _DAY)
@@ -154,7 +157,7 @@ def repeating_id(column: Column) -> Leak | None:
     if not agreement.reaches(SOME):
         return None
     needed: float | None
-    if names.suggests_subject(column.words):
+    if names.suggests_subject(column.words) and not _may_be_scale(column):
         needed = SOME if len(column.distinct) >= _SOME_SUBJECTS else _MUCH
     else:
         needed = _sign_of_text_id(column) if column.labels else _sign_of_numeric_id(column)
@@ -170,10 +173,19 @@ def repeating_id(column: Column) -> Leak | None:
     return Leak(column.name, evidence, ("group", "drop"))
 
 
+def _may_be_scale(column: Column) -> bool:
+    """As a party id from 0 to 6 is: a few numbers, in any rows, with which the class drifts."""
+    if column.labels or len(column.distinct) >= _SOME_SUBJECTS or _is_in_blocks(column):
+        return False
+    usual = column.crosstab.argmax(axis=1)
+    is_pure = column.crosstab.max(axis=1).sum() == len(column.rows)
+    return not is_pure and np.count_nonzero(np.diff(usual)) < len(set(usual))
+
+
 def _sign_of_text_id(column: Column) -> float | None:
     subjects = len(column.distinct)
     if subjects >= _SOME_SUBJECTS and _is_numbered(column):
-        return _MUCH
+        return _MUCH if subjects >= _MANY_SUBJECTS or _is_in_blocks(column) else _MOST
     if subjects >= _MANY_SUBJECTS or (subjects >= _SOME_SUBJECTS and _is_in_blocks(column)):
         return _MOST
     return None

@@ -56,7 +56,8 @@ def _seem_to_follow_class(sample: np.ndarray, classes: np.ndarray) -> np.ndarray
     changes = (sample[1:] > sample[:-1]) | (sample[1:] < sample[:-1])  # never at a missing value
     lowest, highest = np.fmin.reduce(sample), np.fmax.reduce(sample)
     others = np.minimum((sample > lowest).sum(axis=0), (sample < highest).sum(axis=0))
-    return changes[same_class].sum(axis=0) + 0.5 < 0.3 * others
+    is_tick = (lowest == highest) & np.isnan(sample).any(axis=0)
+    return is_tick | (changes[same_class].sum(axis=0) + 0.5 < 0.3 * others)
 
 
 def _seem_to_tell_class(columns: np.ndarray, classes: np.ndarray) -> np.ndarray:
