@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from brainbench.errors import InputError, suggest
@@ -53,11 +53,14 @@ class Hints:
     def names(self, key: str) -> list[str]:
         return [name for each, name in self.pairs if each == key]
 
-    def option(self, *added: tuple[str, str]) -> str:
-        """The option as it is typed, with what the user gave and `added`."""
+    def plus(self, added: list[tuple[str, str]]) -> "Hints":
         replaced = {key for key, _ in added if key not in _LISTS}
-        pairs = [pair for pair in self.pairs if pair[0] not in replaced] + list(added)
-        text = ",".join(f"{key}={name}" for key, name in pairs)
+        pairs = [pair for pair in self.pairs if pair[0] not in replaced] + added
+        return replace(self, pairs=tuple(dict.fromkeys(pairs)))
+
+    def option(self) -> str:
+        """The option as it is typed."""
+        text = ",".join(f"{key}={name}" for key, name in self.pairs)
         if re.fullmatch(r"[\w=,.:+/-]+", text):
             return f"--columns {text}"
         return f"--columns '{text}'" if re.search(r'["$`!]', text) else f'--columns "{text}"'

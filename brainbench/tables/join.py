@@ -10,6 +10,7 @@ from brainbench.errors import InputError
 from brainbench.metrics import METRICS, Metric
 from brainbench.store.study import Gap, StatsOptions
 from brainbench.tables.results import CELL, Results, absent_cells, rows_of
+from brainbench.tables.vocabulary import ERROR_RATE
 
 _SHARES = ("accuracy", "balanced_accuracy")  # a table may give these as fractions
 
@@ -18,7 +19,7 @@ def join(sources: list[Results]) -> Results:
     """Datasets and models are matched by name. Only the metrics that all sources have remain."""
     if len(sources) == 1:
         return sources[0]
-    return reduce(_join_two, map(_in_percent, sources))
+    return reduce(_join_two, (_in_percent(each, fraction_metrics(each)) for each in sources))
 
 
 def fraction_metrics(results: Results) -> list[str]:
@@ -28,8 +29,17 @@ def fraction_metrics(results: Results) -> list[str]:
     return [name for name in _SHARES if name in results.metrics and results.scores[name].max() <= 1]
 
 
-def _in_percent(results: Results) -> Results:
-    names = fraction_metrics(results)
+def _errors_like(results: Results, other: Results) -> Results:
+    """An error rate under 1 may be in per cent too, so only the other source can tell."""
+    name = ERROR_RATE.name
+    if name not in results.metrics or name not in other.metrics:
+        return results
+    own, theirs = results.scores[name], other.scores[name]
+    are_fractions = own.max() <= 1 < theirs.max() and theirs.mean() > 10 * own.mean()
+    return _in_percent(results, [name] if are_fractions else [])
+
+
+def _in_percent(results: Results, names: list[str]) -> Results:
     columns = [name for name in results.scores if name.removesuffix("_sd") in names]
     notes = [
         f"{results.name} gives {name} as a fraction; it is shown in percent." for name in names
@@ -37,13 +47,14 @@ def _in_percent(results: Results) -> Results:
     return replace(
         results,
         scores=results.scores.assign(**{name: 100 * results.scores[name] for name in columns}),
-        metrics=results.metrics | {name: METRICS[name] for name in names},
+        metrics=results.metrics | {name: METRICS.get(name, ERROR_RATE) for name in names},
         notes=(*results.notes, *notes),
     )
 
 
 def _join_two(known: Results, added: Results) -> Results:
     _require_same_data(known, added)
+    known, added = _errors_like(known, added), _errors_like(added, known)
     metrics = {name: each for name, each in known.metrics.items() if name in added.metrics}
     _require_same_meaning(known, added, metrics)
     if not metrics:

@@ -52,6 +52,8 @@ class Layout:
             rows = self._spread(rows if self.is_long else self._without_metrics(rows))
         # A table of one model, or of one dataset, is named after it.
         roles.from_file = [axis for axis in CELL if axis not in rows]
+        if roles.from_file and "dataset" in columns and self.is_long:
+            self._refuse_unknown_names()
         self.rows = rows.assign(**dict.fromkeys(roles.from_file, self._file))
 
     def _is_long(self, numbers: list[int]) -> bool:
@@ -121,6 +123,19 @@ class Layout:
             is_plain = self.is_long and word(self._sheet.header[columns[place]]) == place
             if is_idle and not is_plain and len(set(self._sheet.columns[columns[place]])) > 1:
                 del columns[place]
+
+    def _refuse_unknown_names(self) -> None:
+        """Words that recur within each dataset may name the models of what seems to be one."""
+        roles, cells = self._roles, self._sheet.columns
+        datasets = cells[roles.columns["dataset"]]
+        for at in set(roles.texts).intersection(roles.free):
+            if len({*zip(datasets, cells[at], strict=True)}) >= 2 * len(set(datasets)):
+                name = roles.name(at)
+                raise roles.doubt(
+                    f"no column names the models, and {name!r} is not understood.",
+                    (f"{name!r} is the model", [("model", name)]),
+                    ("the table is of one model", [("skip", name)]),
+                )
 
     def _refuse_numbers_as_names(self, at: int, down: str) -> None:
         roles, first = self._roles, self._sheet.columns[at][0]

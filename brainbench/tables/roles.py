@@ -18,6 +18,12 @@ from brainbench.tables.vocabulary import SPELLINGS, Suspicion, word
 Way = tuple[str, list[tuple[str, str]]]
 
 
+class Doubt(InputError):
+    """A refusal, with the ways in which the table may be meant. They are yet to be tried."""
+
+    ways: tuple[Way, ...] = ()
+
+
 class Roles:
     """A sheet's columns by what they stand for, as the user says or else as their headings do."""
 
@@ -63,10 +69,10 @@ class Roles:
         kept = found if axis in self.from_file else self.kept.intersection(found)
         return found | dict.fromkeys(kept, Suspicion.NONE)
 
-    def doubt(self, problem: str, *ways: Way, row: int | None = None) -> InputError:
-        """A refusal, with the option for each way in which the table may be meant."""
-        advice = [f"If {case}, give: {self.hints.option(*pairs)}" for case, pairs in ways]
-        return self.sheet.error(row, "\n".join([problem, *advice]))
+    def doubt(self, problem: str, *ways: Way, row: int | None = None) -> Doubt:
+        doubt = Doubt(str(self.sheet.error(row, problem)))
+        doubt.ways = ways
+        return doubt
 
     def long_reading(self) -> list[Way]:
         """The way to read the sheet with one row for each result, if its values show one."""
@@ -141,7 +147,7 @@ def _without_skipped(sheet: Sheet, hints: Hints) -> Sheet:
             )
     columns = [at for at, title in enumerate(sheet.header) if title not in skipped]
     # A heading such as 3 is no reason to leave out the rows with that score.
-    skipped -= set(sheet.header)
+    skipped -= set(filter(str.isdecimal, sheet.header))
     keys = [cells for cells in sheet.columns if not read_scores(cells).has_fractions]
     rows = [row for row in range(len(sheet.lines)) if skipped.isdisjoint(c[row] for c in keys)]
     if not rows or not columns:

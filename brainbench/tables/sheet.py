@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from brainbench.data.readers.delimited import split_rows
 from brainbench.data.readers.frames import workbook_rows
 from brainbench.data.readers.grid import Grid, Row
 from brainbench.errors import InputError
+from brainbench.tables.score_text import is_prose
 
 _MARKDOWN_RULE = re.compile(r"\s*:?--[-:\s]*")  # under the header
 
@@ -85,7 +87,8 @@ def frame_sheet(frame: pd.DataFrame) -> Sheet:
     if frame.index.names != [None] or not (has_names and frame.index.dtype.kind == "i"):
         frame = frame.reset_index(allow_duplicates=True)
     cells = frame.astype(str).where(frame.notna(), "").to_numpy().tolist()
-    rows = map(Row._make, enumerate([list(map(str, frame)), *cells]))
+    header = [" ".join(map(str, x)) if isinstance(x, tuple) else str(x) for x in frame]
+    rows = map(Row._make, enumerate([header, *cells]))
     return _sheet("The DataFrame", "DataFrame", rows, "row")
 
 
@@ -102,4 +105,20 @@ def _sheet(
     used = [at for at, title in enumerate(grid.header) if title or any(columns[at])]
     header, columns = [grid.header[at] for at in used], [columns[at] for at in used]
     notes = tuple(f"{name}: {note}" for note in (*notes, *grid.notes))
-    return Sheet(where, name, header, columns, grid.lines, unit, notes, tuple(grid.titles))
+    sheet = Sheet(where, name, header, columns, grid.lines, unit, notes, tuple(grid.titles))
+    return _with_one_header(sheet)
+
+
+def _with_one_header(sheet: Sheet) -> Sheet:
+    """Join a heading that spans columns to those below it, as "forest" to "mean" and "std"."""
+    (corner, *upper), (name, *lower) = sheet.header, [cells[0] for cells in sheet.columns]
+    spans = "" in upper or len(set(upper)) < len(upper)
+    if not (spans and len(sheet.lines) > 2 and all(is_prose([cell]) for cell in lower)):
+        return sheet
+    # pandas names the columns' level in the second row, and the rows in a third.
+    has_third = not any(cells[1] for cells in sheet.columns[1:])
+    corner = sheet.columns[0][1] if has_third else corner or name
+    spanning = accumulate(upper, lambda left, title: title or left)
+    header = [corner, *(" ".join(pair).strip() for pair in zip(spanning, lower, strict=True))]
+    rows = list(range(1 + has_third, len(sheet.lines)))
+    return replace(sheet.part(rows, list(range(len(header)))), header=header)

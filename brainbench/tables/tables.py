@@ -1,6 +1,8 @@
 """Tables of results from elsewhere: wide (datasets by models), long, or Weka's."""
 
 import uuid
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ from brainbench.tables import weka_import
 from brainbench.tables.hints import AXES, Hints
 from brainbench.tables.layout import Layout
 from brainbench.tables.results import CELL, PLACE, SIZES, Origin, Results, absent_cells, rows_of
-from brainbench.tables.roles import Roles
+from brainbench.tables.roles import Doubt, Roles
 from brainbench.tables.score_text import diagnosis
 from brainbench.tables.sheet import Sheet, read_sheet
 from brainbench.tables.vetting import usual_bounds, vetted
@@ -24,6 +26,7 @@ _BASELINE = {*CELL, "data", "protocol"}  # as `check --update` writes it
 _FOLDS = {*AXES, *SIZES}  # as a result folder has them
 _SLACK = 1e-9  # a mean of perfect scores may come out a hair above the bound
 _NO_HINTS = Hints()
+_FURTHER_DOUBTS = 2  # which one suggested option may settle too
 
 
 def read_means(path: Path, metric: Metric = METRICS["accuracy"]) -> pd.DataFrame:
@@ -37,6 +40,35 @@ def read_means(path: Path, metric: Metric = METRICS["accuracy"]) -> pd.DataFrame
 
 def table_results(sheet: Sheet, metric: Metric, hints: Hints = _NO_HINTS) -> Results:
     """`metric` is what the table holds if its header does not say."""
+    try:
+        return _read(sheet, metric, hints)
+    except Doubt as doubt:
+        ways = _working_ways(doubt, sheet, metric, replace(hints, metric_named=True))
+        advice = [f"If {case}, give: {given.option()}" for case, given in ways]
+        raise InputError("\n".join([str(doubt), *advice])) from None
+
+
+def _working_ways(
+    doubt: Doubt, sheet: Sheet, metric: Metric, hints: Hints, depth: int = _FURTHER_DOUBTS
+) -> Iterator[tuple[str, Hints]]:
+    """The ways that read the table, each with an answer to the doubts that it raises in turn."""
+    for case, pairs in doubt.ways:
+        given = hints.plus(pairs)
+        try:
+            _read(sheet, metric, given)
+        except Doubt as further:
+            for also, both in (
+                _working_ways(further, sheet, metric, given, depth - 1) if depth else ()
+            ):
+                yield f"{case}, and {also}", both
+                break
+        except InputError:
+            continue
+        else:
+            yield case, given
+
+
+def _read(sheet: Sheet, metric: Metric, hints: Hints) -> Results:
     if is_wekas := weka_import.is_experimenter(sheet):
         sheet = weka_import.as_long_table(sheet)
     exact = is_wekas or any(own <= set(sheet.header) for own in (_BASELINE, _FOLDS))
@@ -50,7 +82,9 @@ def table_results(sheet: Sheet, metric: Metric, hints: Hints = _NO_HINTS) -> Res
     _refuse_unnamed(rows, CELL, sheet)
     if not exact:
         # A long table that is taken for a wide one shows here, before its columns are judged.
-        _refuse_copies(rows[_has_plain_names(rows, roles)], roles)
+        plain = rows[_has_plain_names(rows, roles)]
+        _refuse_copies(plain, roles)
+        _refuse_ranks(plain, metrics[0], sheet)
         rows = vetted(rows, metrics, roles, layout.is_long)
         metrics = _scored(rows, metrics, roles)
         _refuse_misspelt(rows, sheet)
@@ -61,10 +95,10 @@ def table_results(sheet: Sheet, metric: Metric, hints: Hints = _NO_HINTS) -> Res
         rows = _in_range(rows, each, roles, notes, bounded=not is_wekas)
     notes.insert(0, _what_was_read(sheet, rows, metrics))
     added = _added_to_folds(sheet, rows.index) if set(sheet.header) >= _FOLDS else {}
-    rows, read = rows.assign(**added), {*added, *(_BASELINE if exact else ())}
-    if passed := [name for name in dict.fromkeys(roles.passed_over) if name not in read]:
+    rows = rows.assign(**added)
+    if not exact and (passed := list(dict.fromkeys(roles.passed_over))):
         names = ", ".join(passed[:12]) + (", ..." if len(passed) > 12 else ".")
-        notes += [] if is_wekas else [f"{sheet.name}: passed over, as holding no results: {names}"]
+        notes.append(f"{sheet.name}: passed over, as holding no results: {names}")
     digests = {}
     if set(sheet.header) >= _BASELINE:
         data = np.array(sheet.columns[sheet.header.index("data")], object)[rows.index]
@@ -141,6 +175,21 @@ def _refuse_misspelt(rows: pd.DataFrame, sheet: Sheet) -> None:
                 )
 
 
+def _refuse_ranks(rows: pd.DataFrame, metric: Metric, sheet: Sheet) -> None:
+    """Taken for scores, they would turn the verdict upside down."""
+    scores, others = rows[metric.name], [axis for axis in ("dataset", *PLACE) if axis in rows]
+    ranks = rows.groupby(others)[metric.name].rank()
+    if (
+        metric.name in METRICS
+        and metric.higher_is_better
+        and ranks.max() > 1
+        and ranks.equals(scores)
+    ):
+        raise sheet.error(
+            None, f"it holds ranks, not {metric.name}. Give --metric rank --better lower."
+        )
+
+
 def _has_plain_names(rows: pd.DataFrame, roles: Roles) -> np.ndarray:
     plain = np.ones(len(rows), bool)
     for axis in CELL:
@@ -186,7 +235,7 @@ def _in_range(
         )
         raise roles.doubt(
             f"{text[:40]!r} under {title!r} {problem}",
-            ("the column is to be left out", [("skip", title)]),
+            (f"{title!r} is to be left out", [("skip", title)]),
             row=row,
         )
     if high == 100 * metric.bounds[1] == 100:

@@ -50,9 +50,10 @@ def vetted(rows: pd.DataFrame, metrics: list[Metric], roles: Roles, is_long: boo
     if doubts:
         reasons = list(doubts.values())
         more = [f"So it is with {len(reasons) - _NAMED} more."] if len(reasons) > _NAMED else []
-        ways = [("that is to be left out", [("skip", name) for name in doubts])]
+        these = ", ".join(map(repr, list(doubts)[:_NAMED])) + (", ..." if more else "")
+        ways = [(f"you want {these} left out", [("skip", name) for name in doubts])]
         if not any(_OUTSIDE in reason for reason in reasons):
-            ways.append(("it holds results like the others", [("keep", name) for name in doubts]))
+            ways.append((f"you want {these} compared", [("keep", name) for name in doubts]))
         raise roles.doubt(" ".join(reasons[:_NAMED] + more), *ways)
     return rows
 
@@ -132,7 +133,7 @@ class _Lines:
         is_model = suspicion == Suspicion.SOME and self._axis == "model" and self._is_close(name)
         if suspicion and not is_model:
             return "its name says that it is none, but its values could be scores"
-        if name in self._plain.columns[-1:] and self._sums_up(name, named=False):
+        if name in self._plain.columns[-3:] and self._sums_up(name, named=False):
             return "its values are the mean, deviation, mean rank or wins of the others"
         return None
 
@@ -229,7 +230,8 @@ class _Lines:
 
     def _sums_up(self, name: str, *, named: bool) -> bool:
         """Whether the values follow from the others', up to rounding."""
-        values, others = self._values[name], self._others(name)
+        values = self._values[name]
+        others = self._others(name) if named else self._plain.loc[:, :name].iloc[:, :-1]
         known = np.isfinite(values)
         if others.shape[1] < 2 or known.sum() < (1 if named else 2):
             return False

@@ -21,7 +21,7 @@ SPELLINGS = {
     ),
     "model": _words(
         "model models model_name classifier classifiers classifier_name algorithm algorithms "
-        "method methods learner scheme learner_id estimator estimator_name"
+        "method methods learner scheme learner_id estimator estimator_name framework"
     ),
     "repeat": _words(
         "repeat run repetition seed repeats runs seeds rep iteration resample resamples trial "
@@ -80,6 +80,7 @@ _WHOLE_NAMES = _words(  # these count only if they stand alone
     "w_t_l w_d_l w_l p_value s_d s_e inst attr atts feat cpu sec hours minutes class_ratio "
     "minority noise sparsity difficulty flops gflops"
 )
+_QUARTILES = {"25%", "50%", "75%"}  # which pandas' describe() writes below "std"
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)[ _-]([a-z]+)", re.IGNORECASE)
 _PLACE = re.compile(
     r"(?<![a-z])(fold|split|cv|seed|run|rep|repeat|resample|trial|iter|iteration)[ _=#.-]*(\d+)",
@@ -181,6 +182,8 @@ def suspicions(labels: Collection[str], axis: str, wanted: Metric) -> dict[str, 
     uses = Counter(part for own in parts.values() for part in own)
 
     def suspicion(label: str) -> Suspicion:
+        if label in _QUARTILES and "std" in labels:
+            return Suspicion.CERTAIN
         stem, own = stems[label], set(parts[label])
         # The words of a model's settings, as in rf(max_features=2), say nothing of the column.
         bare = re.sub(r"\(.*=.*\)", " ", label)

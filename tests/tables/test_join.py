@@ -68,3 +68,19 @@ def test_a_dataset_that_one_source_lacks_leaves_missing_cells():
     joined = brainbench.compare(BASELINES, make_study(2, ["new"]))
     assert [(gap.dataset, gap.model) for gap in joined.results.gaps] == [("set2", "new")]
     assert joined.headline.tests is None
+
+
+@pytest.mark.parametrize(("theirs", "expected"), [(0.2, 20), (0.9, 90), (20, 20)])
+@pytest.mark.parametrize("step", [1, -1])
+def test_error_rates_as_fractions_join_those_in_per_cent(theirs, expected, step):
+    ours = pd.DataFrame({"a": [25.0, 15.0, 50.0]}, TABLE.index)
+    sources = [ours, pd.DataFrame({"b": theirs}, TABLE.index)][::step]
+    means = brainbench.compare(*sources, metric="error_rate", better="lower").headline.means
+    assert means["b"].tolist() == pytest.approx([expected] * 3)
+    assert means["a"].tolist() == [25, 15, 50]
+
+
+def test_small_error_rates_in_per_cent_stay():
+    sources = [pd.DataFrame({name: x}, TABLE.index) for name, x in (("a", 1.4), ("b", 0.6))]
+    means = brainbench.compare(*sources, metric="error_rate", better="lower").headline.means
+    assert means["b"].tolist() == [0.6] * 3

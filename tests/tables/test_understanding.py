@@ -334,3 +334,46 @@ def test_a_wrong_option_is_refused(save, columns, words):
 def test_a_frame_whose_rows_have_no_names_is_refused():
     frame = pd.read_csv(io.StringIO(WIDE.to_csv(index=False)))
     assert offers(refusal(frame))[:2] == ["dataset=index", "fold=index"]
+
+
+def test_the_quartiles_that_pandas_describes_are_no_datasets(save):
+    assert_means(brainbench.compare(save(pd.concat([PERCENT, PERCENT.describe()]))), PERCENT)
+
+
+def test_a_header_of_two_rows_is_read_as_pandas_and_papers_write_it(save):
+    summary = FOLDS.groupby(["dataset", "model"])["accuracy"].agg(["mean", "std"]).unstack()
+    spanning = f"dataset,{',,'.join(WIDE)},\n{',acc,sd' * WIDE.shape[1]}\n"
+    body = summary.swaplevel(axis=1)[list(WIDE)].to_csv(header=False)
+    for source in summary, save(summary), save(spanning + body, "paper.csv"):
+        assert_means(brainbench.compare(source), WIDE)
+
+
+def test_a_table_of_ranks_is_not_taken_for_accuracy(save):
+    path = save(WIDE.rank(axis=1, ascending=False))
+    assert "--metric rank --better lower" in refusal(path)
+    ranked = brainbench.compare(path, metric="rank", better="lower")
+    assert ranked.headline.means.shape == WIDE.shape
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        below(
+            PERCENT.assign(All=PERCENT.mean(axis=1)), All=[*PERCENT.mean(), PERCENT.stack().mean()]
+        ),
+        PERCENT.assign(n=100 * np.array(COUNTS), d=COUNTS, k=[2, 3, 2, 7, 2, 4, 3, 2, 6, 2]),
+    ],
+)
+def test_one_offer_settles_all_doubts(save, table):
+    path = save(table)
+    assert_means(brainbench.compare(path, columns=offers(refusal(path))[0]), PERCENT)
+
+
+def test_models_under_an_unknown_heading_are_not_taken_for_repeats(save):
+    path = save(LONG.rename(columns={"model": "entrant"}).assign(seed=range(len(LONG))))
+    assert_means(brainbench.compare(path, columns=offers(refusal(path))[0]), WIDE)
+
+
+def test_our_own_folds_are_read_without_a_word_on_their_further_columns(save):
+    folds = FOLDS.assign(repeat=1, train_rows=90, test_rows=45, cost=2.5, cost_pooled=2.5, t_test=1)
+    assert not any("passed over" in note for note in brainbench.compare(save(folds)).results.notes)
