@@ -6,6 +6,7 @@ Each row's index is its row in the sheet. Beside a metric, `METRIC_sd` holds the
 
 import re
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -31,9 +32,8 @@ class Layout:
         self._file = dataset_name(self._sheet.name)
         self.metrics: dict[str, Metric] = {}
         columns = roles.columns
-        numbers = [
-            at for at in roles.free if not (at in roles.texts and is_prose(self._sheet.columns[at]))
-        ]
+        remarks = [at for at in roles.free_texts if is_prose(self._sheet.columns[at])]
+        numbers = [at for at in roles.free if at not in remarks]
         self.is_long = self._is_long(numbers)
         self.across = None if self.is_long else self._across()
         self._find_names()
@@ -41,7 +41,7 @@ class Layout:
         roles.passed_over += [roles.name(at) for at in roles.free if at not in numbers]
         keys = [role for role in (*AXES, "metric") if role in columns]
         rows = pd.DataFrame(
-            {role: _unguarded(self._sheet.columns[columns[role]]) for role in keys},
+            {role: [*map(cache(unguard), self._sheet.columns[columns[role]])] for role in keys},
             pd.RangeIndex(len(self._sheet.lines)),
         )
         rows = self._long(rows, numbers) if self.is_long else self._wide(rows, numbers)
@@ -64,8 +64,7 @@ class Layout:
         has_scores = any(metric_named(title, roles.metric) or is_score(title) for title in titles)
         if set(CELL) <= set(roles.columns):
             return has_scores or sum(map(_is_numbered, titles)) < 2
-        plain = [t for t, s in roles.suspicions(titles, "model").items() if s < Suspicion.STRONG]
-        return has_scores and not any(plain)
+        return has_scores and not any(roles.below(Suspicion.STRONG, titles, "model"))
 
     def _across(self) -> str:
         """What the headings of a wide table name."""
@@ -93,8 +92,8 @@ class Layout:
 
     def _find_names(self) -> None:
         """Find the column that names the rows, if no heading says which it is."""
-        roles, columns = self._roles, self._roles.columns
-        texts = [at for at in roles.texts if at in roles.free]
+        roles, columns, cells = self._roles, self._roles.columns, self._sheet.columns
+        texts = roles.free_texts
         has_places = not set(PLACE).isdisjoint(columns)
         if self.is_long and "model" in columns and "dataset" not in columns and not has_places:
             raise roles.doubt(
@@ -104,9 +103,7 @@ class Layout:
         if set(CELL).isdisjoint(columns):
             down = "model" if self.across == "dataset" else "dataset"
             if has_places or "metric" in columns:  # a name stands beside each of its folds
-                texts = [
-                    at for at in texts if pd.Series(self._sheet.columns[at]).duplicated().any()
-                ]
+                texts = [at for at in texts if len(set(cells[at])) < len(cells[at])]
             elif not texts and roles.free:
                 texts = roles.free
                 self._refuse_numbers_as_names(texts[0], down)
@@ -114,21 +111,17 @@ class Layout:
                 columns[down] = texts[0]
         for place in [place for place in PLACE if place in columns and place not in roles.given]:
             # If the rows differ without it, a column such as "iteration" numbers nothing.
-            others = [
-                self._sheet.columns[at]
-                for role, at in columns.items()
-                if role not in (place, "score")
-            ]
+            others = [cells[at] for role, at in columns.items() if role not in (place, "score")]
             is_idle = len({*zip(*others, strict=True)}) == len(self._sheet.lines)
             is_plain = self.is_long and word(self._sheet.header[columns[place]]) == place
-            if is_idle and not is_plain and len(set(self._sheet.columns[columns[place]])) > 1:
+            if is_idle and not is_plain and len(set(cells[columns[place]])) > 1:
                 del columns[place]
 
     def _refuse_unknown_names(self) -> None:
         """Words that recur within each dataset may name the models of what seems to be one."""
         roles, cells = self._roles, self._sheet.columns
         datasets = cells[roles.columns["dataset"]]
-        for at in set(roles.texts).intersection(roles.free):
+        for at in roles.free_texts:
             if len({*zip(datasets, cells[at], strict=True)}) >= 2 * len(set(datasets)):
                 name = roles.name(at)
                 raise roles.doubt(
@@ -214,28 +207,26 @@ class Layout:
         first_key = min(roles.columns.values(), default=0)
         # Row numbers, as pandas and R write them.
         numbers = [at for at in numbers if header[at] or at > first_key or roles.has_fractions(at)]
-        if across in PLACE and not roles.hints.get("header"):
+        is_given = roles.hints.get("header")
+        if across in PLACE and not is_given:
             others = [roles.name(at) for at in numbers if not _is_numbered(header[at])]
-            if unknown := [
-                x for x, found in roles.suspicions(others, "model").items() if not found
-            ]:
+            if unknown := roles.below(Suspicion.SOME, others, "model"):
                 raise roles.doubt(
                     f"{unknown[0]!r} is not understood: it stands among numbered {across}s.",
                     ("it is to be left out", [("skip", name) for name in unknown]),
                 )
             roles.passed_over += others
             numbers = [at for at in numbers if _is_numbered(header[at])]
-        suspicions = roles.suspicions((header[at] for at in numbers), across)
-        plain = [header[at] for at in numbers if suspicions[header[at]] < Suspicion.STRONG]
+        plain = roles.below(Suspicion.STRONG, (header[at] for at in numbers), across)
         for at in numbers:
             title = header[at]
-            is_number = _DECIMAL.fullmatch(title) and not roles.hints.get("header")
+            is_number = _DECIMAL.fullmatch(title) and not is_given
             if not title or is_number or (title in plain and title in header[:at]):
                 raise InputError(
                     f"{self._sheet.where}: column {at + 1} is headed {title!r}. The header must "
                     f"give each {across} a name of its own."
                 )
-        if plain and across in CELL and not roles.hints.get("header"):
+        if plain and across in CELL and not is_given:
             self._refuse_doubtful_header(rows, plain, across)
         parts = [
             rows.assign(**{across: unguard(header[at])}, **self._scores("value", at))
@@ -302,13 +293,10 @@ class Layout:
                 continue
             labels = list(rows[axis].unique())
             parts = {x: cut for x in labels if (cut := vocabulary.without_metric(x, roles.metric))}
-            suspicions = roles.suspicions(labels, "model")
-            if len(parts) > 1 and all(label in parts or suspicions[label] for label in labels):
+            if len(parts) > 1 and set(roles.below(Suspicion.SOME, labels, "model")) <= set(parts):
                 first = next(iter(parts.values()))[1]
-                cuts = [parts.get(label, (label, first)) for label in rows[axis]]
-                return rows.assign(
-                    **dict(zip((axis, "metric"), zip(*cuts, strict=True), strict=True))
-                )
+                names, metrics = zip(*(parts.get(x, (x, first)) for x in rows[axis]), strict=True)
+                return rows.assign(**{axis: names}, metric=metrics)
         return rows
 
     def _spread(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -324,19 +312,15 @@ class Layout:
             else:
                 roles.passed_over.append(label)
         keys = [axis for axis in AXES if axis in rows]
-        rows = rows.assign(metric=labels.map(names).to_numpy()).reset_index(names="row")
+        rows = rows.assign(metric=labels.map(names).to_numpy()).reset_index(names="value_row")
         rows = rows.dropna(subset="metric")
         # A repeated result stays a row of its own, to be refused with its line.
-        spread = rows[keys].assign(copy=rows.groupby([*keys, "metric"]).cumcount())
+        copies = rows.groupby([*keys, "metric"]).cumcount()
+        spread = rows[keys].assign(row=rows["value_row"], copy=copies)
         for name in self.metrics:
-            for old, new in (
-                ("value", name),
-                ("value_sd", f"{name}_sd"),
-                ("value_at", f"{name}_at"),
-            ):
-                spread[new] = rows[old].where(rows["metric"] == name)
-            spread[f"{name}_row"] = rows["row"].where(rows["metric"] == name)
-        groups = spread.assign(row=rows["row"]).groupby([*keys, "copy"], sort=False, as_index=False)
+            for part in "", "_sd", "_at", "_row":
+                spread[name + part] = rows["value" + part].where(rows["metric"] == name)
+        groups = spread.groupby([*keys, "copy"], sort=False, as_index=False)
         return groups.first().set_index("row").drop(columns="copy")
 
     def _shared_words(self, rows: pd.DataFrame) -> list[str]:
@@ -369,8 +353,3 @@ class Layout:
 
 def _is_numbered(title: str) -> bool:
     return title.isdecimal() or bool(vocabulary.without_place(title)[1])
-
-
-def _unguarded(texts: list[str]) -> list[str]:
-    names = {text: unguard(text) for text in set(texts)}
-    return [names[text] for text in texts]

@@ -41,12 +41,10 @@ class Roles:
         self.given = set(self.columns)
         # A corner such as "Model \ Dataset" names the rows first.
         words = [word(re.split(r"[\\/]", title)[0]) for title in sheet.header]
-        for role, spellings in SPELLINGS.items():
-            fitting = [
-                at for at in self.free if words[at] in spellings and not self.has_fractions(at)
-            ]
+        for role, known in SPELLINGS.items():
+            fitting = [at for at in self.free if words[at] in known and not self.has_fractions(at)]
             if fitting and role not in self.columns and role != hints.get("header"):
-                self.columns[role] = min(fitting, key=lambda at: spellings.index(words[at]))
+                self.columns[role] = min(fitting, key=lambda at: known.index(words[at]))
         self.texts = [at for at in self.free if self.scores[at].is_text]
         for at in filter(self._lists_metrics, self.texts):
             self.columns.setdefault("metric", at)
@@ -55,6 +53,10 @@ class Roles:
     @property
     def free(self) -> list[int]:
         return [at for at in range(len(self.scores)) if at not in self.columns.values()]
+
+    @property
+    def free_texts(self) -> list[int]:
+        return [at for at in self.free if at in self.texts]
 
     def has_fractions(self, at: int) -> bool:
         return self.scores[at].has_fractions
@@ -69,6 +71,9 @@ class Roles:
         kept = found if axis in self.from_file else self.kept.intersection(found)
         return found | dict.fromkeys(kept, Suspicion.NONE)
 
+    def below(self, limit: Suspicion, labels: Iterable[str], axis: str) -> list[str]:
+        return [label for label, found in self.suspicions(labels, axis).items() if found < limit]
+
     def doubt(self, problem: str, *ways: Way, row: int | None = None) -> Doubt:
         doubt = Doubt(str(self.sheet.error(row, problem)))
         doubt.ways = ways
@@ -77,8 +82,7 @@ class Roles:
     def long_reading(self) -> list[Way]:
         """The way to read the sheet with one row for each result, if its values show one."""
         frame = pd.DataFrame(dict(enumerate(self.sheet.columns)))
-        found = {role: at for role, at in self.columns.items() if at not in self.texts}
-        found |= {role: at for role, at in self.columns.items() if role == "metric"}
+        found = {x: at for x, at in self.columns.items() if x == "metric" or at not in self.texts}
         texts = [at for at in self.texts if at not in found.values() and frame[at].nunique() > 1]
         lacking = [role for role in CELL if role not in found]
         texts = sorted(texts, key=lambda at: -frame[at].nunique())[: len(lacking)]
@@ -120,10 +124,8 @@ class Roles:
 
     def _lists_metrics(self, at: int) -> bool:
         labels = set(self.sheet.columns[at])
-        return (
-            any(vocabulary.metric_named(x, self.metric) or vocabulary.is_score(x) for x in labels)
-            and min(self.suspicions(labels, "model").values()) >= Suspicion.STRONG
-        )
+        named = (vocabulary.metric_named(x, self.metric) or vocabulary.is_score(x) for x in labels)
+        return any(named) and not self.below(Suspicion.STRONG, labels, "model")
 
     def _know_mlr3(self, words: list[str]) -> None:
         """Its `iteration` counts the folds, if the resampling is one cross-validation."""

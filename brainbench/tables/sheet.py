@@ -1,6 +1,5 @@
 """A table's header and cells as text, from a file or a DataFrame."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from brainbench.data.readers.container import Content, opened
 from brainbench.data.readers.delimited import split_rows
 from brainbench.data.readers.frames import workbook_rows
 from brainbench.data.readers.grid import Grid, Row
+from brainbench.data.readers.table import as_categories
 from brainbench.errors import InputError
 from brainbench.tables.score_text import is_prose
 
@@ -62,13 +62,10 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def _as_text(attribute: Attribute, values: np.ndarray) -> list[str]:
-    def text(value: float) -> str:
-        if math.isnan(value):
-            return ""
-        return attribute.values[int(value)] if attribute.values else repr(value).removesuffix(".0")
-
-    distinct, codes = np.unique(values, return_inverse=True)
-    return np.array([*map(text, distinct.tolist())], object)[codes].tolist()
+    if not attribute.values:
+        attribute, values = as_categories(attribute.name, values)
+    labels = np.array([*(attribute.values or ()), ""], object)
+    return labels[np.nan_to_num(values, nan=-1).astype(np.intp)].tolist()
 
 
 def _text_rows(content: Content) -> list[Row]:

@@ -19,8 +19,7 @@ from brainbench.tables.results import CELL, PLACE, SIZES, Origin, Results, absen
 from brainbench.tables.roles import Doubt, Roles
 from brainbench.tables.score_text import diagnosis
 from brainbench.tables.sheet import Sheet, read_sheet
-from brainbench.tables.vetting import usual_bounds, vetted
-from brainbench.tables.vocabulary import Suspicion
+from brainbench.tables.vetting import usual_bounds, vetted, with_plain_names
 
 _BASELINE = {*CELL, "data", "protocol"}  # as `check --update` writes it
 _FOLDS = {*AXES, *SIZES}  # as a result folder has them
@@ -82,7 +81,7 @@ def _read(sheet: Sheet, metric: Metric, hints: Hints) -> Results:
     _refuse_unnamed(rows, CELL, sheet)
     if not exact:
         # A long table that is taken for a wide one shows here, before its columns are judged.
-        plain = rows[_has_plain_names(rows, roles)]
+        plain = with_plain_names(rows, roles)
         _refuse_copies(plain, roles)
         _refuse_ranks(plain, metrics[0], sheet)
         rows = vetted(rows, metrics, roles, layout.is_long)
@@ -188,14 +187,6 @@ def _refuse_ranks(rows: pd.DataFrame, metric: Metric, sheet: Sheet) -> None:
         raise sheet.error(
             None, f"it holds ranks, not {metric.name}. Give --metric rank --better lower."
         )
-
-
-def _has_plain_names(rows: pd.DataFrame, roles: Roles) -> np.ndarray:
-    plain = np.ones(len(rows), bool)
-    for axis in CELL:
-        suspicions = roles.suspicions(rows[axis].unique(), axis)
-        plain &= rows[axis].isin([x for x, s in suspicions.items() if s < Suspicion.STRONG])
-    return plain
 
 
 def _refuse_copies(rows: pd.DataFrame, roles: Roles) -> None:

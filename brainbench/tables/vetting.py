@@ -33,7 +33,7 @@ def vetted(rows: pd.DataFrame, metrics: list[Metric], roles: Roles, is_long: boo
             axis: [name for name in names if suspicions[axis][name] < Suspicion.STRONG]
             for axis, names in zip(CELL, means.axes, strict=True)
         }
-        is_plain = rows["dataset"].isin(plain["dataset"]) & rows["model"].isin(plain["model"])
+        is_plain = rows[CELL].isin(plain).all(axis=1)
         bounds = usual_bounds(rows[is_plain] if is_plain.any() else rows, metric)
         for axis, other, table in (("model", "dataset", means), ("dataset", "model", means.T)):
             entries = [name for name in plain[other] if name not in doubts]
@@ -56,6 +56,11 @@ def vetted(rows: pd.DataFrame, metrics: list[Metric], roles: Roles, is_long: boo
             ways.append((f"you want {these} compared", [("keep", name) for name in doubts]))
         raise roles.doubt(" ".join(reasons[:_NAMED] + more), *ways)
     return rows
+
+
+def with_plain_names(rows: pd.DataFrame, roles: Roles) -> pd.DataFrame:
+    plain = {axis: roles.below(Suspicion.STRONG, rows[axis].unique(), axis) for axis in CELL}
+    return rows[rows[CELL].isin(plain).all(axis=1).to_numpy()]
 
 
 def _means(rows: pd.DataFrame, metric: Metric) -> pd.DataFrame:
@@ -85,12 +90,8 @@ def _without_summaries(rows: pd.DataFrame, place: str, roles: Roles) -> pd.DataF
             f"{parts[0]!r} is a part of the data, not a {place}.",
             ("only the other rows count", [("skip", name) for name in parts]),
         )
-    suspicions = roles.suspicions(labels, place)
-    summaries = [
-        label
-        for label in labels
-        if suspicions[label] >= Suspicion.STRONG and not any(map(str.isdecimal, label))
-    ]
+    plain = set(roles.below(Suspicion.STRONG, labels, place))
+    summaries = [x for x in labels if x not in plain and not any(map(str.isdecimal, x))]
     if len(summaries) == len(labels):
         return rows
     roles.passed_over += summaries
@@ -166,20 +167,15 @@ class _Lines:
         is_share = self._metric.higher_is_better and np.isfinite(high)
         if is_share and high == 100 and np.abs(values).max() <= 1:
             return "it has fractions where the others have per cent"
-        if (
-            is_share
-            and low == 0
-            and self._axis == "model"
-            and not named
-            and (stray := self._strays(name))
-        ):
+        is_model, may_be_poor = self._axis == "model", is_share and low == 0 and not named
+        if may_be_poor and is_model and (stray := self._strays(name)):
             return stray
         if self._is_long and not named:
             return None
-        middle, is_model = np.median(values), self._axis == "model"
+        middle = np.median(values)
         typical = self._others(name).median().median() if is_model else self._typical
         unlike = f"its values are about {middle:.3g}, and those of the others {typical:.3g}"
-        if is_share and low == 0 and not named:
+        if may_be_poor:
             # Hardly any model gets a tenth of the others' score; a deviation or a rank does.
             if (0 < middle < typical / 10) if is_model else name in self._low_rows:
                 return unlike
@@ -198,16 +194,12 @@ class _Lines:
         rivals, values = self._rivals(name), self._values[name]
         least, most = rivals.min(axis=1), rivals.max(axis=1)
         is_fraction = (values > 0) & (values < 1) & (least > 10)
-        for dataset in rivals.index[
-            is_fraction & (100 * values > least - 10) & (100 * values < most + 10)
-        ]:
+        is_fraction &= (100 * values > least - 10) & (100 * values < most + 10)
+        for dataset in rivals.index[is_fraction]:
             return f"on {dataset!r} it seems to have a fraction where the others have per cent"
         above, below = (values > 1.15 * most).sum(), (values < least / 2).sum()
-        if (
-            not self._is_long
-            and rivals.shape[1] > 1
-            and min(above, below) >= max(2, len(values) / 5)
-        ):
+        is_erratic = rivals.shape[1] > 1 and min(above, below) >= max(2, len(values) / 5)
+        if is_erratic and not self._is_long:
             return "it is far above all others on some datasets, and far below them on others"
         return None
 

@@ -31,10 +31,7 @@ SPELLINGS = {
     "metric": _words("metric"),
 }
 ERROR_RATE = Metric("error_rate", "Error rate", False, 3, (0, 100))
-_OTHER_METRICS = {
-    "error_rate": ERROR_RATE,
-    "recall": Metric("recall", "Recall", True, 3, (0, 1)),
-}
+_OTHER_METRICS = {"error_rate": ERROR_RATE, "recall": Metric("recall", "Recall", True, 3, (0, 1))}
 _ALIASES = {
     alias: name
     for name, aliases in {

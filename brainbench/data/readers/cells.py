@@ -83,24 +83,24 @@ def encode(
     name: str, cells: list[str], style: Style, *, categories: bool, discrete: bool = False
 ) -> Encoded:
     """The user calls a column `categories` whatever it holds; a file may call it `discrete`."""
-    as_it_is, categories = categories, categories or discrete
+    doubted, categories = not (categories or style.trusted), categories or discrete
     numbers = plain_numbers(cells, style.decimal)
     if numbers is None or categories:
         cells = _tidied(cells, style)
     if numbers is None:
         numbers = _numbers(name, cells, style, strict=not (categories or style.trusted))
     if numbers is None:
-        encoded = _categories(name, cells, style)
-        return encoded._replace(doubt=None) if as_it_is else encoded
+        blanks = _TRUSTED_BLANKS if style.trusted else (*_BLANKS, *style.markers)
+        labels = [cell for cell in dict.fromkeys(cells) if cell not in blanks]
+        doubt = _spelling_doubt(name, labels, cells, style) if doubted else None
+        return _coded(name, cells, labels)._replace(doubt=doubt)
     if not categories:
         return Encoded(Attribute(name), numbers)
     if style.trusted:  # a recipe's dataset does not depend on how its file spells a number
         return Encoded(*as_categories(name, numbers))
     # Codes are kept as written, since 1.1 is not 1.10, and are in the order of their numbers.
-    known = {
-        cell: number for cell, number in zip(cells, numbers, strict=True) if not math.isnan(number)
-    }
-    return _coded(name, cells, sorted(known, key=known.__getitem__))
+    order = np.argsort(numbers, kind="stable")[: np.count_nonzero(~np.isnan(numbers))]
+    return _coded(name, cells, list(dict.fromkeys(cells[at] for at in order.tolist())))
 
 
 def markers_among_numbers(column: Encoded, cells: list[str]) -> set[str]:
@@ -169,9 +169,9 @@ def _numbers(name: str, cells: list[str], style: Style, *, strict: bool) -> np.n
     if not unread:
         if not filled and len(counts.keys() - {*_BLANKS, "NA"}) > 1:
             return None
-        if not _is_mixed(filled):
+        unread = [cell for cell in filled if _unit(cell) != _unit(filled[0])]  # as 12% and 0.12
+        if not unread:
             return np.fromiter(map(known.__getitem__, cells), float, len(cells))
-        unread = [next(cell for cell in filled if _kind(cell) != _kind(filled[0]))]
     if strict and _is_meant_as_numbers(filled, counts):
         unread.sort(key=is_like_date)  # among dates, the culprit is what is none
         raise InputError(
@@ -182,13 +182,8 @@ def _numbers(name: str, cells: list[str], style: Style, *, strict: bool) -> np.n
     return None
 
 
-def _kind(cell: str) -> str:
+def _unit(cell: str) -> str:
     return "".join(_UNIT.findall(cell)).strip()
-
-
-def _is_mixed(cells: list[str]) -> bool:
-    """Whether numbers are on different scales, as 12% and 0.12 are."""
-    return len(set(map(_kind, cells))) > 1
 
 
 def _is_meant_as_numbers(filled: list[str], counts: Counter[str]) -> bool:
@@ -211,13 +206,6 @@ def _diagnosis(cell: str, style: Style) -> str:
     if any(pattern.fullmatch(_bare(cell)) for pattern in _NUMBER.values()) and "e" not in cell:
         return "leaves the decimal mark in doubt. Use one mark throughout, and set `decimal`."
     return "is not a finite number, unlike the rest. Correct it, or leave the cell empty."
-
-
-def _categories(name: str, cells: list[str], style: Style) -> Encoded:
-    blanks = _TRUSTED_BLANKS if style.trusted else (*_BLANKS, *style.markers)
-    labels = [cell for cell in dict.fromkeys(cells) if cell not in blanks]
-    doubt = None if style.trusted else _spelling_doubt(name, labels, cells, style)
-    return _coded(name, cells, labels)._replace(doubt=doubt)
 
 
 def _coded(name: str, cells: list[str], labels: list[str]) -> Encoded:

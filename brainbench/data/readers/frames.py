@@ -35,9 +35,10 @@ def read_workbook(content: Content, options: ReadOptions) -> Table:
     rows, title, notes = workbook_rows(content, options)
     typed = (cell for row in rows[:1000] for cell in row.cells if not isinstance(cell, _Stored))
     decimal = options.decimal or (None if options.trusted else cells.decimal_mark(typed))
-    alike = (Row(line, [_marked(cell, decimal) for cell in found]) for line, found in rows)
+    for _, found in rows if decimal == "," else ():
+        found[:] = (x.replace(".", ",") if isinstance(x, _Stored) else x for x in found)
     where = f"{content.where}, sheet {shown(title)}"
-    table = table_from(alike, where, replace(options, decimal=decimal), "row")
+    table = table_from(rows, where, replace(options, decimal=decimal), "row")
     return replace(table, notes=(*notes, *table.notes))
 
 
@@ -62,10 +63,6 @@ def workbook_rows(
             ) from None
     width = max((len(row.cells) for row in rows), default=0)
     return [Row(line, found + [""] * (width - len(found))) for line, found in rows], title, notes
-
-
-def _marked(cell: str, decimal: str | None) -> str:
-    return cell.replace(".", decimal or ".") if isinstance(cell, _Stored) else cell
 
 
 def _text(value: object) -> str:
@@ -164,6 +161,5 @@ def _typed_column(
             f"{style.where}: column {shown(name)} holds lists, records or bytes. "
             "Flatten it, or list it under `drop`."
         )
-    pairs = zip(column, column.isna(), strict=True)
-    texts = ["" if missing else str(value) for value, missing in pairs]
+    texts = [*map(str, column.astype(object).where(column.notna(), ""))]
     return cells.encode(name, texts, style, categories=categories)

@@ -99,7 +99,7 @@ class Grid:
         for row in rows:
             apart = bool(held) or row.line > previous + 1
             previous = row.line
-            start = next(bare for cell in row.cells if (bare := cell.strip()))
+            start = next(filter(None, map(str.strip, row.cells)))
             is_total = not loose and _TOTAL.fullmatch(start) and self._only_sums(row, first)
             is_lone = (apart or len(row.cells) == 1) and len(row.filled()) == 1
             if loose and is_lone:
@@ -158,9 +158,7 @@ def _table(
 
     columns: dict[int, cells.Encoded] = {}
     markers: set[str] = set()
-    for at in range(grid.width):
-        if at in dropped:
-            continue
+    for at in sorted(set(range(grid.width)) - dropped):
         texts = grid.column(at)
         if not options.trusted and (header is None or _INDEX_NAME.fullmatch(header[at])):
             if not any(map(str.strip, texts)):
@@ -198,16 +196,12 @@ def _title_rows(head: list[Row]) -> int:
         unnamed_index = len(row.cells) == usual == 2 and not row.cells[0]
         is_short = not any(map(str.strip, row.cells[usual - 1 :]))
         ragged = is_short and at + 1 < len(head) and _is_all_words(head[at + 1])
-        if unnamed_index or (len(row.filled()) * 2 > usual and not (ragged and _is_label(row))):
+        is_label = ragged and len(row.filled()) <= 2  # like "Exported by, Ann"
+        if unnamed_index or (len(row.filled()) * 2 > usual and not is_label):
             # Thin rows above more data are data themselves.
             thin = any(cells.is_like_number(each.filled()[0]) for each in head[:at])
             return 0 if thin and not _is_all_words(row) else at
     return 0
-
-
-def _is_label(row: Row) -> bool:
-    """Like "Exported by, Ann": a name and a value."""
-    return len(row.filled()) <= 2
 
 
 def _is_all_words(row: Row) -> bool:
@@ -230,9 +224,8 @@ def _is_header(first: Row, rest: list[Row], place: str) -> bool:
             numbers += 1
         elif len(set(values)) * 2 <= len(values):
             recurring.append(name in values)
-    if not numbers and not any(recurring):
-        return True
-    if any(name.lower() in ("class", "target", "label") for name in names) and not any(recurring):
+    names_target = any(name.lower() in ("class", "target", "label") for name in names)
+    if not any(recurring) and (names_target or not numbers):
         return True
     if sum(recurring) * 2 >= len(recurring) or (numbers and any(recurring)):
         return False
