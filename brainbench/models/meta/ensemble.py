@@ -127,12 +127,15 @@ class Ensemble(Sharing):
     def warm_up(self, singly: bool) -> None:
         """Its own kernels are reached with a base that can take any sample."""
         self.member.warm_up(singly=True)
+        if not singly and not self.is_opaque:
+            self.member.warm_up(singly=False)
         small: dict[str, Any] = {"base": "zero_r", "members": 2}
         Learner.warm_up(replace(self, **small), singly)
         sorted_columns(subset(next(self._samples()), np.arange(2)))
 
     def warm_up_candidates(self, candidates: Sequence[Self]) -> None:
-        """They run the kernels that they run alone."""
+        for each in {id(each.base): each for each in candidates}.values():
+            each.warm_up(singly=False)
 
 
 def normalised(sums: np.ndarray) -> np.ndarray:

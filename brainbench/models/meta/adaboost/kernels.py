@@ -28,16 +28,20 @@ def weighted_error(weights: np.ndarray, decisions: np.ndarray, y: np.ndarray) ->
     return wrong / total
 
 
-@kernel
-def reweighted(
-    weights: np.ndarray, decisions: np.ndarray, y: np.ndarray, odds: float
-) -> np.ndarray:
-    """Misclassified rows weigh `odds` times as much, and the total stays."""
-    raised, before, after = np.empty(len(weights)), 0.0, 0.0
-    for row, weight in enumerate(weights):
-        raised[row] = weight * odds if decisions[row] != y[row] else weight
-        before += weight
-        after += raised[row]
-    for row in range(len(raised)):
-        raised[row] = max(raised[row] * before / after, _LIGHTEST)
-    return raised
+@inner
+def reweigh(weights: np.ndarray, named: np.ndarray, y: np.ndarray, error: float) -> None:
+    """Raise the misclassified rows by the odds of being right, and keep the total."""
+    odds, before, after = (1 - error) / error, 0.0, 0.0
+    for row in range(len(weights)):
+        before += weights[row]
+        weights[row] *= odds if named[row] != y[row] else 1.0
+        after += weights[row]
+    for row in range(len(weights)):
+        weights[row] = max(weights[row] * before / after, _LIGHTEST)
+
+
+@inner
+def add_votes(votes: np.ndarray, named: np.ndarray, vote: float) -> None:
+    for row, label in enumerate(named):
+        if label >= 0:
+            votes[row, label] += vote

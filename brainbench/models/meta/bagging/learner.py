@@ -130,11 +130,6 @@ class BaggingLearner(Ensemble):
                 joined_warnings(batch.details[own] if batch.details else ()),
             )
 
-    def warm_up(self, singly: bool) -> None:
-        super().warm_up(singly)
-        if not singly and not self.is_opaque:
-            self.member.warm_up(singly=False)
-
 
 def _means(answers: Iterable[np.ndarray], sizes: Sequence[int]) -> Iterator[Predictions]:
     for count, sums in enumerate(accumulate(answers), 1):
