@@ -1,13 +1,16 @@
 """Model entries: their names, the entries inside them, and copies with other values."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from brainbench.errors import InputError, suggest
 from brainbench.experiment.config import FilterEntry, ModelEntry, make_config
 from brainbench.models import BUILT_IN, learner_class
 from brainbench.models.external.boosters import BOOSTERS
+from brainbench.models.filters import FILTERS
 from brainbench.models.meta.search_space import Point
-from brainbench.models.weka.scheme_strings import is_scheme, read_scheme
+
+if TYPE_CHECKING:
+    from brainbench.models.weka.scheme_strings import Meaning
 
 
 def short_name(name: str) -> str:
@@ -18,8 +21,7 @@ def translated(entry: ModelEntry) -> ModelEntry:
     """With a name, and with Weka's scheme strings put in our own words."""
     changes: dict[str, Any] = {"name": entry.name or short_name(entry.model)}
     filters = [each for given in entry.filters for each in _translated_filters(given)]
-    if is_scheme(entry.model, "classifiers"):
-        meaning = read_scheme(entry.model, "classifiers")
+    if meaning := _meaning(entry.model, "classifiers"):
         filters += map(FilterEntry.model_validate, meaning.filters)
         params = meaning.params | entry.params
         changes = {"name": entry.name or meaning.name, "model": meaning.target, "params": params}
@@ -27,12 +29,20 @@ def translated(entry: ModelEntry) -> ModelEntry:
 
 
 def _translated_filters(entry: FilterEntry) -> list[FilterEntry]:
-    if not is_scheme(entry.filter, "filters"):
+    if not (meaning := _meaning(entry.filter, "filters")):
         return [entry]
     return [
         entry.model_copy(update=each | {"params": each["params"] | entry.params})
-        for each in read_scheme(entry.filter, "filters").filters
+        for each in meaning.filters
     ]
+
+
+def _meaning(name: str, package: str) -> "Meaning | None":
+    if name in BUILT_IN or name in FILTERS:  # most studies need not load Weka's table
+        return None
+    from brainbench.models.weka.scheme_strings import is_scheme, read_scheme
+
+    return read_scheme(name, package) if is_scheme(name, package) else None
 
 
 def search_space(model: str) -> list[dict[str, list[Any]]]:

@@ -21,7 +21,12 @@ Seed = Annotated[
 class Parameter:
     default: Any
     description: str
-    adapter: TypeAdapter[Any]
+    annotation: Any
+
+    @functools.cached_property
+    def adapter(self) -> TypeAdapter[Any]:
+        """Slow to build, and not needed to list a parameter."""
+        return TypeAdapter(self.annotation)
 
 
 @functools.cache
@@ -31,7 +36,7 @@ def parameters_of(model_class: type) -> dict[str, Parameter]:
         name: Parameter(
             declared.default,
             FieldInfo.from_annotation(hints[name]).description or "",
-            TypeAdapter(hints[name]),
+            hints[name],
         )
         for name, declared in inspect.signature(model_class).parameters.items()
     }
