@@ -24,7 +24,10 @@ from brainbench.experiment.workers import startup
 from brainbench.store.database import Failure
 
 _THREAD_LIMITS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
-_ENVIRONMENT = {f"{name}_THREADS": "1" for name in _THREAD_LIMITS} | {"PYTHONUNBUFFERED": "1"}
+_ENVIRONMENT = {f"{name}_THREADS": "1" for name in _THREAD_LIMITS} | {
+    "OMP_THREAD_LIMIT": "1",  # LightGBM asks for a thread a core, whatever the others say
+    "PYTHONUNBUFFERED": "1",
+}
 POLL_SECONDS = 0.02
 MOST_PRINTED = 64 * 1024  # bytes kept of what one task prints: the last ones
 

@@ -42,7 +42,7 @@ def source_digest(source: bytes) -> str:
     values = []
     if b"environ" in source or b"getenv" in source:
         words = sorted({word.decode() for word in re.findall(rb"""['"](\w+)['"]""", source)})
-        names = (word for word in words if not word.endswith("_THREADS"))  # workers set those
+        names = (word for word in words if "_THREAD" not in word)  # workers set those
         values = [(name, os.environ[name]) for name in names if name in os.environ]
     return hashlib.sha256(source + repr(values).encode()).hexdigest()[:16]
 
