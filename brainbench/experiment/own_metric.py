@@ -49,18 +49,21 @@ class OwnFunction:
         parts = [self.recipe, self.code.version, self.needs, found]
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
-    def __call__(self, folds: Counts | Tested) -> np.ndarray:
+    def __call__(self, folds: Counts | Tested, strict: bool = False) -> np.ndarray:
+        """Unless `strict`, a fold that lacks a class and on which it fails is undefined."""
+
+        def value(truth: np.ndarray, said: np.ndarray, options: dict[str, Any]) -> float:
+            try:
+                return float(function(truth, said, **options | self.recipe.params))
+            except Exception:
+                if len(np.unique(truth)) < len(folds.classes) and not strict:
+                    return np.nan
+                raise
+
         with blaming(self.code, f"the metric {self.recipe.name} failed"), self.code.running():
             function = self.recipe.find()
             calls = self._decisions(folds) if isinstance(folds, Counts) else self._scores(folds)
-            return np.array(
-                [
-                    float(function(truth, said, **options | self.recipe.params))
-                    if len(truth)
-                    else np.nan
-                    for truth, said, options in calls
-                ]
-            )
+            return np.array([value(*call) if len(call[0]) else np.nan for call in calls])
 
     def _decisions(self, counts: Counts) -> Any:
         """The order of the rows is lost, since only their counts are stored."""
@@ -104,7 +107,7 @@ class OwnFunction:
         certain = Predictions(np.eye(dataset.n_classes)[np.concatenate(answers)])
         tested = Tested(certain, folds, y, dataset.classes, positive_class(dataset))
         with warnings.catch_warnings(action="ignore"):
-            values = self(tested.counts if self.needs == "counts" else tested)
+            values = self(tested.counts if self.needs == "counts" else tested, strict=True)
         if len(np.unique(values)) == 1:
             first, second = _labels(dataset.classes)[present[:2]].tolist()
             raise InputError(

@@ -67,6 +67,20 @@ def test_class_weights_that_cannot_be_placed_are_refused(tmp_path, weights, word
         brainbench.run(study_of(model, datasets=[str(path)]), tmp_path / "out")
 
 
+def test_lightgbm_gets_one_thread(tmp_path):
+    pytest.importorskip("lightgbm")
+    (tmp_path / "mine.py").write_text(
+        "import lightgbm, psutil\n"
+        "class Counted(lightgbm.LGBMClassifier):\n"
+        "    def fit(self, X, y):\n"
+        "        before = psutil.Process().num_threads()\n"
+        "        super().fit(X, y)\n"
+        "        assert psutil.Process().num_threads() == before\n"
+    )
+    model = {"model": f"{tmp_path}/mine.py:Counted", "params": {"n_jobs": 4, "n_estimators": 2}}
+    assert brainbench.run(study_of(model), tmp_path / "out", jobs=1).gaps == ()
+
+
 def test_boosting_libraries_take_frames_and_leave_no_files(tmp_path, monkeypatch):
     for library in ("xgboost", "lightgbm", "catboost"):
         pytest.importorskip(library)
@@ -192,6 +206,21 @@ def test_twelve_third_party_classifiers_have_scikit_learns_scores(tmp_path):
                 )
                 ours = {metric: row[metric] for metric in expected}
                 assert ours == pytest.approx(expected, abs=1e-6, nan_ok=True), (dataset.name, name)
+
+
+def test_an_own_metric_that_needs_every_class_still_has_its_pooled_value(tmp_path):
+    (tmp_path / "my.py").write_text(
+        "from sklearn.metrics import confusion_matrix\n"
+        "def misses(y_true, y_pred):\n"
+        "    tn, fp, fn, tp = confusion_matrix(y_true, y_pred).ravel()\n"
+        "    return (fp + fn) / len(y_true)\n"
+    )
+    content = study_of("zero_r", datasets=rare_classes(tmp_path / "rare.csv"), folds=10)
+    content["metrics"] = {"metric": f"{tmp_path}/my.py:misses", "better": "lower"}
+    with warnings.catch_warnings(action="ignore"):
+        study = brainbench.run(content, tmp_path / "out", jobs=1)
+    assert study.scores["misses"].isna().sum() == 7
+    assert study.means["misses"].item() == pytest.approx(0.03)
 
 
 def test_a_mean_over_folds_from_elsewhere_does_not_beat_a_pooled_score(tmp_path):
