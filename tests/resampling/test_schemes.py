@@ -147,7 +147,7 @@ def test_with_its_patients_grouped_the_clinic_has_the_right_winner(tmp_path):
         (["--group", "g"], "all rows of one g in the same fold", True),
         (["--time", "t"], "trains on all earlier rows", False),
         (["--folds", "loo", "--drop", "g"], "leave-one-out", False),
-        (["--split", "66", "--drop", "g"], "for training, drawn as in Weka", True),
+        (["--split", "66", "--drop", "g"], "for training (seeds 1 to 3, drawn as in Weka)", True),
     ],
 )
 def test_each_scheme_has_its_own_sentence_and_test(tmp_path, options, sentence, is_tested):
