@@ -84,10 +84,8 @@ def print_study(study: Study, folder: Path) -> None:
 def _accuracy_table(study: Study) -> str:
     """On a terminal, models that do not fit its width go on in a table below."""
     columns, texts = study.fold_columns, {}
-    rows_of_folds = zip(
-        columns["dataset"], columns["model"], columns["accuracy"].tolist(), strict=True
-    )
-    for cell, folds in groupby(rows_of_folds, itemgetter(0, 1)):
+    table = (columns[name].tolist() for name in ("dataset", "model", "accuracy"))
+    for cell, folds in groupby(zip(*table, strict=True), itemgetter(0, 1)):
         defined = [accuracy for _, _, accuracy in folds if not math.isnan(accuracy)]
         texts[cell] = f"{math.fsum(defined) / len(defined):.2f}" if defined else "undefined"
     texts |= {(gap.dataset, gap.model): gap.kind for gap in study.gaps}

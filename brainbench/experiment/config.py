@@ -114,9 +114,8 @@ class FilterEntry(_Section):
 
 def _search_values(value: Any) -> Any:
     """A mapping is a range."""
-    return (
-        Range.model_validate(value) if isinstance(value, dict) else _VALUES.validate_python(value)
-    )
+    read = Range.model_validate if isinstance(value, dict) else _VALUES.validate_python
+    return read(value)
 
 
 def _search_space(value: Any) -> Any:
@@ -246,10 +245,8 @@ def make_config(content: Any, file: YamlFile | None = None) -> Config:
     config._file = file
     if {"folds", "split"} <= config.model_fields_set:
         raise config.error(("split",), "this stands in place of folds. Give one of them.")
-    if (
-        config.repeats * (config.folds if isinstance(config.folds, int) else 1)
-        > MOST_FOLDS_IN_A_CELL
-    ):
+    folds = config.folds if isinstance(config.folds, int) else 1
+    if config.repeats * folds > MOST_FOLDS_IN_A_CELL:
         raise config.error(("repeats",), f"repeats × folds is limited to {MOST_FOLDS_IN_A_CELL:,}.")
     kinds = [sweep.kind for sweep in config.noise]
     if len(set(kinds)) < len(kinds):

@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -21,6 +21,7 @@ from brainbench.models.external.recipe import Recipe, blaming, read_recipe
 from brainbench.resampling.folds import make_folds
 
 Needs = Literal["counts", "ranking", "probabilities"]
+_Call = tuple[np.ndarray, np.ndarray, dict[str, Any]]  # the truth, what was said, and keywords
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class OwnFunction:
 
     @classmethod
     def load(cls, entry: MetricEntry, base: Path) -> Self:
+        if "pos_label" in entry.params:
+            raise InputError("leave pos_label out of params. Set the dataset's 'positive'.")
         code = Snapshot(base.resolve())
         with blaming(code, "it cannot be loaded"):
             recipe = read_recipe(entry.metric, entry.params, code)
@@ -54,18 +57,17 @@ class OwnFunction:
 
         def value(truth: np.ndarray, said: np.ndarray, options: dict[str, Any]) -> float:
             try:
-                return float(function(truth, said, **options | self.recipe.params))
+                return float(self.recipe.find()(truth, said, **options | self.recipe.params))
             except Exception:
                 if len(np.unique(truth)) < len(folds.classes) and not strict:
                     return np.nan
                 raise
 
         with blaming(self.code, f"the metric {self.recipe.name} failed"), self.code.running():
-            function = self.recipe.find()
             calls = self._decisions(folds) if isinstance(folds, Counts) else self._scores(folds)
             return np.array([value(*call) if len(call[0]) else np.nan for call in calls])
 
-    def _decisions(self, counts: Counts) -> Any:
+    def _decisions(self, counts: Counts) -> Iterator[_Call]:
         """The order of the rows is lost, since only their counts are stored."""
         labels = _labels(counts.classes)
         options = self._options(labels, counts.positive)
@@ -75,7 +77,7 @@ class OwnFunction:
             truth, said = labels[np.repeat(entries[:, :2], entries[:, 2], axis=0).T]
             yield truth, said, options
 
-    def _scores(self, tested: Tested) -> Any:
+    def _scores(self, tested: Tested) -> Iterator[_Call]:
         labels = _labels(tested.classes)
         present = sorted(np.unique(tested.y[tested.y >= 0]), key=labels.__getitem__)
         options = self._options(labels, tested.positive)
@@ -89,8 +91,6 @@ class OwnFunction:
             yield labels[truth[:0] if undefined else truth], scores[:, columns], options
 
     def _options(self, labels: np.ndarray, positive: int | None) -> dict[str, Any]:
-        if "pos_label" in self.recipe.params:
-            raise InputError("leave pos_label out of params. Set the dataset's 'positive'.")
         if positive is None or "pos_label" not in self.keywords:
             return {}
         return {"pos_label": labels[positive].item()}
@@ -98,9 +98,8 @@ class OwnFunction:
     def try_out(self, dataset: Dataset, higher_is_better: bool) -> None:
         """Refuse a function that fails on the dataset's classes, or that misreads them."""
         present = np.unique(dataset.y[dataset.y >= 0])
-        y, wrong = (
-            np.resize(each, 2 * len(present) + 1) for each in (present, np.roll(present, 1))
-        )
+        y = np.resize(present, 2 * len(present) + 1)
+        wrong = np.resize(np.roll(present, 1), len(y))
         answers = [y, wrong, *(np.full_like(y, label) for label in present[[0, -1]])]
         rows = np.arange(len(y))
         folds = make_folds([(rows, rows)] * len(answers), np.zeros(len(answers)))
@@ -108,17 +107,16 @@ class OwnFunction:
         tested = Tested(certain, folds, y, dataset.classes, positive_class(dataset))
         with warnings.catch_warnings(action="ignore"):
             values = self(tested.counts if self.needs == "counts" else tested, strict=True)
+        labels = _labels(dataset.classes)[present].tolist()
         if len(np.unique(values)) == 1:
-            first, second = _labels(dataset.classes)[present[:2]].tolist()
             raise InputError(
                 f"on {dataset.name} it is {values[0]:g} whatever is predicted. The classes reach "
-                f"it as {first!r}, {second!r} and so on."
+                f"it as {labels[0]!r}, {labels[1]!r} and so on."
             )
         if values[0] < values[1] if higher_is_better else values[0] > values[1]:
             advice = "Check 'better'."
             if self.needs != "counts" and len(present) == 2 and "pos_label" not in self.keywords:
-                later = max(_labels(dataset.classes)[present].tolist())
-                advice += f" It gets the scores of {later!r}, unless it takes pos_label."
+                advice += f" It gets the scores of {max(labels)!r}, unless it takes pos_label."
             raise InputError(
                 f"on {dataset.name} it ranks wrong answers ({values[1]:g}) above right ones "
                 f"({values[0]:g}). {advice}"

@@ -168,10 +168,8 @@ def _hashed(parts: list[Any]) -> str:
 def _with_current_keys(cell: Cell, store: Store) -> Cell:
     """Results from other inputs stay, for the day when those inputs come back."""
     candidates = ([f"{key}-{n}" if n else key for key in cell.keys] for n in count())
-    has_inputs = cell.model.learner.has_inputs
-    return replace(
-        cell, keys=next(keys for keys in candidates if has_inputs(store.inputs(keys[0])))
-    )
+    current = (keys for keys in candidates if cell.model.learner.has_inputs(store.inputs(keys[0])))
+    return replace(cell, keys=next(current))
 
 
 def _record(dataset: Dataset, resampling: Resampling) -> DatasetRecord:

@@ -1,16 +1,12 @@
 """Metrics of how rows are ranked for a class: by margins where a model has them."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from brainbench.metrics.counts import mean_of_defined, ratio
-
-if TYPE_CHECKING:
-    from brainbench.metrics.tested import Tested
+from brainbench.metrics.tested import Tested
 
 
-def auc(tested: "Tested") -> np.ndarray:
+def auc(tested: Tested) -> np.ndarray:
     """Each class's Mann-Whitney statistic against the rest, weighted by its rows."""
     from brainbench.metrics.kernels import count_lost_pairs
 
@@ -21,7 +17,7 @@ def auc(tested: "Tested") -> np.ndarray:
     return ratio(won.cumsum(axis=1)[:, -1], rows)
 
 
-def pr_auc(tested: "Tested") -> np.ndarray:
+def pr_auc(tested: Tested) -> np.ndarray:
     """Average precision: the area under the steps of the curve, with no interpolation."""
     labels = range(len(tested.classes)) if tested.positive is None else [tested.positive]
     by_class = [

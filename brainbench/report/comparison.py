@@ -93,14 +93,10 @@ class Comparison:
 
 def build_comparison(results: Results, settings: Settings) -> Comparison:
     if settings.metric not in results.metrics:
-        raise InputError(
-            f"--metric: {results.name} has no {settings.metric!r}. "
-            + (
-                "List it under `metrics` in the config, and run that again."
-                if settings.metric in METRICS and all(origin.study for origin in results.origins)
-                else suggest(settings.metric, results.metrics)
-            )
-        )
+        advice = suggest(settings.metric, results.metrics)
+        if settings.metric in METRICS and all(origin.study for origin in results.origins):
+            advice = "List it under `metrics` in the config, and run that again."
+        raise InputError(f"--metric: {results.name} has no {settings.metric!r}. {advice}")
     if len(results.models) > MOST_MODELS:
         raise InputError(
             f"{results.name} has {len(results.models):,} models, and a report compares at most "
@@ -137,11 +133,8 @@ def build_comparison(results: Results, settings: Settings) -> Comparison:
         tests = None
         if not selection.blocked and not counted.empty:
             values = Means(models, np.array(counted), metric.higher_is_better)
-            procedure = settings.procedure
-            tests = compare_models(
-                values,
-                procedure if procedure.control in models else replace(procedure, control=None),
-            )
+            control = settings.procedure.control if settings.procedure.control in models else None
+            tests = compare_models(values, replace(settings.procedure, control=control))
         metrics[name] = MetricComparison(
             metric, means, deviations, partly, pooled, counted, tests, folds[name]
         )

@@ -39,9 +39,10 @@ SWEEPS = NOISE, LEARNING_CURVES
 def sweep_curves(comparison: Comparison, sweep: Sweep) -> pd.DataFrame:
     """The mean score for each dataset, condition and level × models."""
     scores, compared = comparison.results.sweeps, comparison.headline
-    if compared.metric.name in scores:
-        scores = scores[(scores["condition"] == TRAIN_SIZE) == (sweep is LEARNING_CURVES)]
-    if scores.empty or compared.metric.name not in scores:
+    if compared.metric.name not in scores:
+        return pd.DataFrame()
+    scores = scores[(scores["condition"] == TRAIN_SIZE) == (sweep is LEARNING_CURVES)]
+    if scores.empty:
         return pd.DataFrame()
     keys = ["dataset", *SWEEP]
     cells = with_pooled(scores).groupby([*keys, "model"])
@@ -58,15 +59,12 @@ def sweep_curves(comparison: Comparison, sweep: Sweep) -> pd.DataFrame:
 
 def sweep_table(comparison: Comparison, sweep: Sweep) -> Table:
     curves, metric = sweep_curves(comparison, sweep), comparison.headline.metric
-    values, kinds = curves.to_numpy(float), sweep is NOISE
+    keys = ["Dataset", "Noise", "Level"] if sweep is NOISE else ["Dataset", "Level"]
     rows = []
-    for (dataset, kind, level), scores, bests in zip(
-        curves.index, values, is_best(values, metric.higher_is_better).tolist(), strict=True
-    ):
+    for (dataset, kind, level), scores in zip(curves.index, curves.to_numpy(float), strict=True):
+        names = [dataset, kind] if sweep is NOISE else [dataset]
+        bests = is_best(scores, metric.higher_is_better).tolist()
         cells = map(number_cell, scores, [metric.decimals] * len(scores), bests)
-        rows.append(
-            [Cell(dataset), *[Cell(kind)] * kinds, Cell(f"{level:g}", float(level)), *cells]
-        )
-    header = ["Dataset", *["Noise"] * kinds, "Level", *curves.columns]
+        rows.append([*map(Cell, names), Cell(f"{level:g}", float(level)), *cells])
     title = f"{metric.title} against {sweep.subject}"
-    return Table(sweep.name, title, header, rows, notes=[sweep.note], keys=2 + kinds)
+    return Table(sweep.name, title, [*keys, *curves], rows, notes=[sweep.note], keys=len(keys))

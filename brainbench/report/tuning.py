@@ -33,9 +33,8 @@ def tuning_table(results: Results) -> Table:
         ((commonest, folds),) = Counter(texts).most_common(1)
         share, failed = 100 * folds / len(choices), sum(each.failed for each in choices)
         numbers = number_cell(share, 0), number_cell(failed, 0)
-        rows.append(
-            [*map(Cell, (*names, commonest)), *numbers, Cell(listing(_crowded_edges(choices)))]
-        )
+        edges = Cell(listing(_crowded_edges(choices)))
+        rows.append([*map(Cell, names), Cell(commonest), *numbers, edges])
     header = ["Dataset", "Model", "Most often chosen", "% of folds", "Failed", "On an edge"]
     note = (
         "Failed counts candidates, over all folds. Where most folds choose an edge of the search "

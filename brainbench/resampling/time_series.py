@@ -37,12 +37,12 @@ class TimeSeriesSplit(Resampling):
         """The first time of each test stretch. Equal times are never parted."""
         distinct, counts = np.unique(times, return_counts=True)
         before = np.cumsum(counts) - counts
-        shares = [self.percent / 100] if self.percent else np.arange(self.folds) + 1.0
         starts = [0]
-        for fold, share in enumerate(shares):
-            wanted = len(times) * (share if self.percent else share / (self.folds + 1))
-            nearest = int(abs(before - wanted).argmin())
-            starts.append(min(max(nearest, starts[-1] + 1), len(distinct) - self.folds + fold))
+        for fold in range(self.folds):
+            share = self.percent / 100 if self.percent else (fold + 1) / (self.folds + 1)
+            nearest = int(abs(before - len(times) * share).argmin())
+            latest = len(distinct) - self.folds + fold  # which leaves a time for each later stretch
+            starts.append(min(max(nearest, starts[-1] + 1), latest))
         return [*distinct[starts[1:]], np.inf]
 
     def _splits(self, dataset: Dataset, run_seed: int, folds: list[int]) -> Iterator[Split]:
@@ -58,13 +58,12 @@ class TimeSeriesSplit(Resampling):
 
     def description(self, dataset: Dataset) -> str:
         assert dataset.time
-        text = (
-            f"one split in order of {dataset.time.column}, with the first {self.percent:g}% for "
-            "training"
-            if self.percent
-            else f"{self.folds} splits in order of {dataset.time.column}, each of which trains on "
-            "all earlier rows and tests on the next stretch"
-        )
+        order = f"in order of {dataset.time.column}"
+        if self.percent:
+            text = f"one split {order}, with the first {self.percent:g}% for training"
+        else:
+            text = f"{self.folds} splits {order}, each of which trains on all earlier rows"
+            text += " and tests on the next stretch"
         if dataset.group:
             text += f" (less the training rows of any {dataset.group.column} that is tested)"
         return text

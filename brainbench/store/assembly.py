@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ def assemble_study(store: Store, manifest: Manifest) -> Study:
         plain.append(((name, model), _columns(parts[0], dataset, metrics)))
         for condition, part in zip(manifest.conditions, parts[1:], strict=True):
             swept.append(((name, model, *condition), _columns(part, dataset, metrics)))
-        warnings += (CellWarning(name, model, *each) for each in _warnings(parts[0]))
+        warnings += (CellWarning(name, model, *each) for each in _warnings(parts[0]).items())
         choices += (
             Choice(name, model, *place, **details["tuning"])
             for place, details in parts[0].details()
@@ -106,26 +106,24 @@ def _columns(
     return columns
 
 
-def _warnings(folds: StoredFolds) -> Iterator[tuple[str, int]]:
+def _warnings(folds: StoredFolds) -> Counter[str]:
     """Each warning, and in how many folds. Those that differ only in their numbers are one."""
     first: dict[str, str] = {}
     tally: Counter[str] = Counter()
     for _, details in folds.details():
         said = details.get("warnings", ())
         tally.update({first.setdefault(re.sub(r"\d+", "0", text), text): 1 for text in said})
-    return iter(tally.items())
+    return tally
 
 
 def _joined(blocks: list[_Block], labels: list[str], metrics: Sequence[Metric]) -> Columns:
     sizes = np.array([len(columns["fold"]) for _, columns in blocks], int)
-    table: Columns = {
-        label: np.array(
-            [names[at] for names, _ in blocks], float if label == "level" else object
-        ).repeat(sizes)
-        for at, label in enumerate(labels)
-    }
+    table: Columns = {}
+    for at, label in enumerate(labels):
+        kind = float if label == "level" else object
+        table[label] = np.array([names[at] for names, _ in blocks], kind).repeat(sizes)
     found = set().union(*(columns for _, columns in blocks))
-    optional = filter(found.__contains__, [*(each.name + POOLED for each in metrics), T_TEST])
+    optional = [name for name in (*(m.name + POOLED for m in metrics), T_TEST) if name in found]
     for name in [*PLACE, *(metric.name for metric in metrics), *SIZES, *optional]:
         parts = [
             columns[name] if name in columns else np.full(size, 1 if name == T_TEST else np.nan)

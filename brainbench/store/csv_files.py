@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from brainbench.store.study import CELL, PLACE, TRAIN_SIZE, Columns, Study
 FOLDS_NAME = "folds.csv"
 _NAMES = FOLDS_NAME, "noise.csv", "curves.csv", "tuning.csv"
 _START = b"dataset,model,"
+_EMPTY = np.array(None)
 
 
 def refuse_to_replace_others(folder: Path) -> None:
@@ -31,12 +33,11 @@ def refuse_to_replace_others(folder: Path) -> None:
 
 
 def write_scores(folder: Path, study: Study) -> None:
-    sweeps = study.sweep_columns
-    sized = sweeps["condition"] == TRAIN_SIZE
-    noise = {
-        "noise" if name == "condition" else name: each[~sized] for name, each in sweeps.items()
-    }
-    curves = {TRAIN_SIZE if name == "level" else name: each[sized] for name, each in sweeps.items()}
+    def swept(rows: np.ndarray, **renamed: str) -> Columns:
+        return {renamed.get(name, name): each[rows] for name, each in study.sweep_columns.items()}
+
+    is_curve = study.sweep_columns["condition"] == TRAIN_SIZE
+    noise, curves = swept(~is_curve, condition="noise"), swept(is_curve, level=TRAIN_SIZE)
     del curves["condition"]
     choices = [
         (*each[:4], json.dumps(each.params), each.score, each.failed) for each in study.choices
@@ -45,11 +46,8 @@ def write_scores(folder: Path, study: Study) -> None:
     tuning = dict(zip(names, np.array(choices, object).reshape(-1, len(names)).T, strict=True))
     for name, table in zip(_NAMES, (study.fold_columns, noise, curves, tuning), strict=True):
         if len(table["fold"]) or name == FOLDS_NAME:
-            guarded = {text: guard(text) for column in CELL for text in set(table[column])}
-            _write(
-                folder / name,
-                [table | {c: np.array([*map(guarded.get, table[c])], object) for c in CELL}],
-            )
+            guarded = {key: np.array([*map(cache(guard), table[key])], object) for key in CELL}
+            _write(folder / name, [table | guarded])
         else:
             (folder / name).unlink(missing_ok=True)
 
@@ -61,7 +59,7 @@ def _write(path: Path, parts: Iterable[Columns]) -> None:
         for index, part in enumerate(parts):
             if index == 0:
                 writer.writerow(part)
-            columns = (np.where(each != each, None, each).tolist() for each in part.values())
+            columns = (np.where(each != each, _EMPTY, each).tolist() for each in part.values())
             writer.writerows(zip(*columns, strict=True))
 
 
@@ -76,14 +74,13 @@ def write_predictions(
         path = folder / "predictions" / file_name(dataset) / f"{file_name(model)}.csv"
         repeats, folds = protocols[dataset].repeats, protocols[dataset].folds
         kept = len(store.predicted_places(key, repeats))
-        if not (kept if manifest.save_predictions else kept == repeats * folds and path.is_file()):
-            if path.parent.is_dir():
-                path.unlink(missing_ok=True)
-            continue
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _write(
-            path, (_columns(datasets[dataset], *each) for each in store.predictions(key, repeats))
-        )
+        can_be_renewed = path.is_file() and kept == repeats * folds
+        if can_be_renewed or (manifest.save_predictions and kept):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stored = store.predictions(key, repeats)
+            _write(path, (_columns(datasets[dataset], *each) for each in stored))
+        elif path.is_file():
+            path.unlink()
 
 
 def _columns(dataset: Dataset, place: Place, rows: np.ndarray, said: Predictions) -> Columns:

@@ -4,16 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from brainbench.metrics.counts import Counts
 from brainbench.metrics.predictions import Predictions
+from brainbench.metrics.tested import Tested
 from brainbench.resampling.folds import Place
-
-if TYPE_CHECKING:
-    from brainbench.metrics.tested import Tested
 
 Scores = dict[str, np.ndarray]  # by a metric's key, a value for each fold
 _SCORE = np.dtype([("place", "<i4", 2), ("value", "<f8")])
@@ -30,7 +28,7 @@ class FoldResults(NamedTuple):
 
 
 def fold_rows(
-    places: Sequence[Place], tested: "Tested", details: Sequence[dict[str, Any]] | None
+    places: Sequence[Place], tested: Tested, details: Sequence[dict[str, Any]] | None
 ) -> list[tuple[Any, ...]]:
     counts = tested.counts
     entries = counts.entries.tobytes()
@@ -45,7 +43,7 @@ def fold_rows(
     return list(zip(*columns, strict=True))
 
 
-def prediction_rows(places: Sequence[Place], tested: "Tested") -> Iterator[tuple[Any, ...]]:
+def prediction_rows(places: Sequence[Place], tested: Tested) -> Iterator[tuple[Any, ...]]:
     """For the first folds of `tested`, as many as `places` has."""
     for place, bounds in zip(places, pairwise(tested.folds.test_bounds), strict=False):
         rows = slice(*bounds)

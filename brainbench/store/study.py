@@ -167,21 +167,12 @@ def with_pooled(scores: "pd.DataFrame") -> "pd.DataFrame":
     return scores.assign(**{name: scores[name + POOLED].fillna(scores[name]) for name in names})
 
 
-# Columns of the results and tables of the report, which a metric of the same name would replace.
-_RESERVED = {*CELL, *SWEEP, *PLACE, *SIZES, TRAIN_SIZE, T_TEST, "pairing", "mean_rank"} | {
-    "total_seconds",
-    "summary",
-    "versus",
-    "tests",
-    "missing",
-    "warnings",
-    "noise",
-    "curves",
-    "tuning",
-    "datasets",
-    "models",
-    "cells",
-}
+# A metric of the same name would replace one of these columns of the results, or tables.
+_COLUMNS = *CELL, *SWEEP, *PLACE, *SIZES, TRAIN_SIZE, T_TEST, "pairing"
+_SUMMARY_COLUMNS = "mean_rank", "total_seconds"
+_OVERVIEW_TABLES = "summary", "versus", "tests", "missing"
+_FURTHER_TABLES = "warnings", "noise", "curves", "tuning", "datasets", "models", "cells"
+_RESERVED = {*_COLUMNS, *_SUMMARY_COLUMNS, *_OVERVIEW_TABLES, *_FURTHER_TABLES}
 
 
 def check_metric_name(name: str) -> None:

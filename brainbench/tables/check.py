@@ -41,8 +41,10 @@ class Rules:
 
     def tolerance_of(self, model: str, metric: Metric) -> float:
         """By default it covers the rounding of the report's tables."""
-        names = filter(self.tolerances.__contains__, (metric.name, model, family_name(model), ""))
-        return next(map(self.tolerances.__getitem__, names), 10**-metric.decimals)
+        for name in (metric.name, model, family_name(model), ""):
+            if name in self.tolerances:
+                return self.tolerances[name]
+        return 10**-metric.decimals
 
     def fails(self, kind: Kind) -> bool:
         return kind != "new" and (kind != "gained" or self.two_sided)
@@ -125,7 +127,7 @@ def compare(baseline: Entries, study: Study, rules: Rules) -> list[Finding]:
     """Every cell that is not as the baseline has it."""
     current, first = entries_of(study, rules.metrics), rules.metrics[0].name
     gaps = {(gap.dataset, gap.model): gap for gap in study.gaps}
-    findings = []
+    findings: list[Finding] = []
     for cell in sorted({*baseline, *current, *gaps}):
         old, new, gap = baseline.get(cell), current.get(cell), gaps.get(cell)
         kind: Kind | None = None
@@ -152,9 +154,8 @@ def _changes(cell: tuple[str, str], old: Entry, new: Entry, rules: Rules) -> Ite
         before, after = old.scores[metric.name], new.scores[metric.name]
         change, name = after - before, "" if metric.name == "accuracy" else f"{metric.name} "
         if math.isnan(before) != math.isnan(after):
-            yield Finding(
-                "new" if math.isnan(before) else "vanished", *cell, before, after, metric.name
-            )
+            kind: Kind = "new" if math.isnan(before) else "vanished"
+            yield Finding(kind, *cell, before, after, metric.name)
         elif abs(change) > rules.tolerance_of(cell[1], metric) + _ROUNDING_NOISE:
-            kind: Kind = "gained" if (change > 0) == metric.higher_is_better else "dropped"
+            kind = "gained" if (change > 0) == metric.higher_is_better else "dropped"
             yield Finding(kind, *cell, before, after, f"{name}{change:+.{metric.decimals + 1}f}")

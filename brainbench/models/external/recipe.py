@@ -90,24 +90,17 @@ def read_recipe(model: str, params: dict[str, Any], code: Snapshot) -> Recipe:
         key: {"function": each} if key.endswith("_func") and isinstance(each, str) else each
         for key, each in params.items()
     }
-    return Recipe(module, name, _nested_values(given, code))
-
-
-def _nested_values(params: dict[str, Any], code: Snapshot) -> dict[str, Any]:
-    return {key: _nested(each, code) for key, each in params.items()}
+    return Recipe(module, name, {key: _nested(each, code) for key, each in given.items()})
 
 
 def _nested(value: Any, code: Snapshot) -> Any:
-    """A parameter's value, in which `{model: ..., params: ...}` stands for an object.
-
-    `{function: ...}` stands for a function.
-    """
+    """A parameter's value: `{model, params}` stands for an object, `{function}` for a function."""
     if isinstance(value, dict):
         if value.keys() == {"function"} and isinstance(value["function"], str):
             return replace(read_recipe(value["function"], {}, code), is_called=False)
         if isinstance(value.get("model"), str) and set(value) <= {"model", "params"}:
             return read_recipe(value["model"], value.get("params") or {}, code)
-        return _nested_values(value, code)
+        return {key: _nested(each, code) for key, each in value.items()}
     return [_nested(each, code) for each in value] if isinstance(value, list) else value
 
 

@@ -35,10 +35,7 @@ class Range(BaseModel):
         return self.low + (self.high - self.low) * share
 
     def is_whole(self, default: Any) -> bool:
-        return (
-            all(isinstance(end, int) for end in (self.low, self.high))
-            and type(default) is not float
-        )
+        return float not in map(type, (self.low, self.high, default))
 
 
 Grid = dict[str, list[Any] | Range]  # every combination of these
@@ -70,15 +67,12 @@ def points(grids: Sequence[Grid], defaults: Point, budget: int, seed: int) -> li
 
 def _listed(grid: Grid, defaults: Point, budget: int) -> Grid:
     """A short range of whole numbers is a list."""
-    return {
-        name: list(range(int(values.low), int(values.high) + 1))
-        if isinstance(values, Range)
-        and values.is_whole(defaults.get(name))
-        and values.high - values.low < budget
-        and not values.log
-        else values
-        for name, values in grid.items()
-    }
+    listed = dict(grid)
+    for name, values in grid.items():
+        if isinstance(values, Range) and not values.log and values.is_whole(defaults.get(name)):
+            whole = range(int(values.low), int(values.high) + 1)
+            listed[name] = list(whole) if values.high - values.low < budget else values
+    return listed
 
 
 def _size(values: list[Any] | Range) -> float:
