@@ -60,7 +60,10 @@ class Runner:
             if not running:
                 return
             for future in wait(running, _HEARTBEAT_SECONDS, FIRST_COMPLETED).done:
-                for (work, job), outcome in zip(running.pop(future), future.result(), strict=False):
+                bundle, outcomes = running.pop(future), future.result()
+                if not bundle and outcomes[0].printed:
+                    self._log(f"== while a model was loaded\n{outcomes[0].printed}\n")
+                for (work, job), outcome in zip(bundle, outcomes, strict=False):
                     finished.append((work, self._account(work, job.task, outcome)))
 
     def _account(self, work: Work, task: Task, outcome: Outcome) -> Outcome:

@@ -171,7 +171,7 @@ def test_impossible_file_names_are_refused_before_any_work(tmp_path):
 
 def test_a_study_of_built_in_models_imports_no_slow_library(tmp_path):
     arguments = "run", IRIS, "--model", "j48", "svm", "mlp", "--repeats", 1, "--out", tmp_path
-    run = start(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    run = start(*arguments, "--jobs", 1, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     in_parent = run.communicate()[1]
     in_workers = (tmp_path / "models.log").read_text()
     assert run.returncode == 0

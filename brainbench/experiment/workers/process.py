@@ -57,8 +57,9 @@ class WorkerProcess:
         except BaseException:
             self.close()
             raise
-        printed = self._take_printed()
-        return [*outcomes[:-1], *(dataclasses.replace(o, printed=printed) for o in outcomes[-1:])]
+        if outcomes:
+            outcomes[-1] = dataclasses.replace(outcomes[-1], printed=self._take_printed())
+        return outcomes
 
     def close(self) -> None:
         if self._executor is not None:
