@@ -149,7 +149,7 @@ def _without_skipped(sheet: Sheet, hints: Hints) -> Sheet:
             )
     columns = [at for at, title in enumerate(sheet.header) if title not in skipped]
     # A heading such as 3 is no reason to leave out the rows with that score.
-    skipped -= set(filter(str.isdecimal, sheet.header))
+    skipped -= {title for title in sheet.header if title.isdecimal()}
     keys = [cells for cells in sheet.columns if not read_scores(cells).has_fractions]
     rows = [row for row in range(len(sheet.lines)) if skipped.isdisjoint(c[row] for c in keys)]
     if not rows or not columns:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -115,7 +114,7 @@ def _with_one_header(sheet: Sheet) -> Sheet:
     # pandas names the columns' level in the second row, and the rows in a third.
     has_third = not any(cells[1] for cells in sheet.columns[1:])
     corner = sheet.columns[0][1] if has_third else corner or name
-    spanning = accumulate(upper, lambda left, title: title or left)
+    spanning = pd.Series([title or None for title in upper], dtype=object).ffill().fillna("")
     header = [corner, *(" ".join(pair).strip() for pair in zip(spanning, lower, strict=True))]
     rows = list(range(1 + has_third, len(sheet.lines)))
     return replace(sheet.part(rows, list(range(len(header)))), header=header)

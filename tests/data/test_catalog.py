@@ -111,6 +111,14 @@ def test_a_faulty_pinned_download_leaves_nothing_behind(server, add_entry, monke
     assert len(load("uci263")[0].y) == 768
 
 
+@pytest.mark.parametrize("fault", ["503", "cut", "altered"])
+def test_a_pinned_download_outlasts_a_passing_fault(server, add_entry, fault):
+    path = add_entry("pima", DIABETES, (768, 9, 2))
+    server.fail(path, fault, times=2)
+    assert len(load("uci263")[0].y) == 768
+    assert not server.faults[path]
+
+
 def test_a_damaged_pinned_file_is_fetched_again(server, add_entry):
     path = add_entry("pima", DIABETES, (768, 9, 2))
     (sound,) = load("uci263")

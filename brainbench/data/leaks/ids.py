@@ -179,7 +179,7 @@ def _may_be_scale(column: Column) -> bool:
         return False
     usual = column.crosstab.argmax(axis=1)
     is_pure = column.crosstab.max(axis=1).sum() == len(column.rows)
-    return not is_pure and np.count_nonzero(np.diff(usual)) < len(set(usual))
+    return not is_pure and len(np.flatnonzero(np.diff(usual))) < len(set(usual))
 
 
 def _sign_of_text_id(column: Column) -> float | None:
