@@ -9,7 +9,7 @@ import pytest
 from brainbench.metrics.predictions import concatenate
 from brainbench.models import BUILT_IN, candidates, learner_class
 from brainbench.models.support_vectors.solver import WHOLE
-from brainbench.models.weka.j48 import workspace
+from brainbench.models.weka.j48 import history, workspace
 from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
 from tests.synthetic import make_dataset
@@ -112,6 +112,14 @@ def test_a_cost_that_is_never_reached():
     dataset.X[:, 0] += 3 * dataset.y
     learners = expanded("svm", {"C": [0.01, 0.3, 1.0, 3.0, 1e3, 1e4], "kernel": ["rbf", "poly"]})
     assert_nothing_changes(learners, dataset)
+
+
+@pytest.mark.parametrize("missing", [0, 0.1])
+@pytest.mark.parametrize("room", [2**20, 60])
+def test_j48s_leaf_sizes_on_rows_enough_to_share_cuts(missing, room, monkeypatch):
+    monkeypatch.setattr(history, "_MOST_OFFERS", room)
+    learners = expanded("j48", {"min_leaf": [5, 1, 2, 40, 3, 12], "prune": BOTH})
+    assert_nothing_changes(learners, make_dataset(1200, missing=missing), repeats=1)
 
 
 def test_more_neighbours_than_rows():

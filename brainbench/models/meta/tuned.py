@@ -24,7 +24,6 @@ from brainbench.resampling.scheme import Settings, roles_digest
 
 #: Part of the key. Raise it when the inner folds, or the way of choosing, change.
 VERSION = 1
-_USUAL_FAMILY = 8  # a batch leaves room for so many candidates to share their work
 _TIE_DECIMALS = 10
 
 
@@ -79,7 +78,7 @@ class Tuned(Wrapper):
         """The inner folds of many outer ones run as one batch, and so do the winners' last fits."""
         started, size = time.process_time(), len(folds.seeds)
         outer = [(train, seed) for train, _, seed in each_fold(folds)]
-        step = max(1, MOST_VALUES // (_USUAL_FAMILY * len(dataset.y) * dataset.n_classes))
+        step = max(1, MOST_VALUES // (len(self.learners) * len(dataset.y) * dataset.n_classes))
         step = math.ceil(size / math.ceil(size / step))  # evenly: a few folds share little
         choices = [
             choice

@@ -11,12 +11,13 @@ from brainbench.models.learner import Batch
 from brainbench.models.trees.routing import Traffic, aim, start_at_root
 from brainbench.models.trees.tree import Tree, Weights, predict_rows
 from brainbench.models.weka.j48.grow import Grower, grow
+from brainbench.models.weka.j48.history import History, forget
 from brainbench.models.weka.j48.prune import Pruner, collapse, prune
 from brainbench.resampling.folds import Folds
 
-#: What a candidate does with the grown tree.
-FINISH = np.dtype(
-    [("confidence", "f8"), ("deviations", "f8")]
+#: The parameters in which the members of a family may differ.
+MEMBER = np.dtype(
+    [("min_leaf", "i8"), ("confidence", "f8"), ("deviations", "f8")]
     + [(name, "?") for name in ("prunes", "raise_subtrees", "laplace")],
     align=True,
 )
@@ -34,7 +35,8 @@ class Workspace(NamedTuple):
     grown_cases: np.ndarray
     visits: np.ndarray
     waiting: np.ndarray
-    finishes: np.ndarray
+    history: History
+    members: np.ndarray  # by ascending `min_leaf`
 
 
 @inner
@@ -65,34 +67,38 @@ def predict_folds(
 ) -> None:
     """Run the folds from `done[0]` on, counting it up. The last tree stays in `space`.
 
-    `probabilities` is finishes × test rows × classes.
+    `probabilities` is members × test rows × classes.
     """
     tree, traffic, visits, y = space.tree, space.traffic, space.visits, space.grower.numeric.labels
     working, saved = (tree, traffic.cases), (space.grown, space.grown_cases)
     started = fitted = cpu_seconds()
     for fold in range(done[0], len(folds.seeds)):
         train, test, _ = open_fold(folds, results, fold)
-        start_at_root(tree, traffic.cases, y, space.weights, train, visits[0])
-        n_nodes = grow(space.grower, tree, traffic, train, visits)
-        collapse(tree, n_nodes)
-        whole = _is_whole(space, n_nodes)
-        if len(space.finishes) > 1:
-            _copy(working, saved, n_nodes, len(train))
-        for index in range(len(space.finishes)):
-            finish = space.finishes[index]
-            if index:
+        forget(space.history)
+        min_leaf, n_nodes, whole = 0, 0, False
+        for index in range(len(space.members)):
+            member = space.members[index]
+            if member["min_leaf"] == min_leaf:
                 _copy(saved, working, n_nodes, len(train))
-            if finish["prunes"]:
+            else:
+                min_leaf = member["min_leaf"]
+                start_at_root(tree, traffic.cases, y, space.weights, train, visits[0])
+                n_nodes = grow(space.grower, tree, traffic, train, visits, space.history, min_leaf)
+                collapse(tree, n_nodes)
+                whole = _is_whole(space, n_nodes)
+                if len(space.members) > 1:
+                    _copy(working, saved, n_nodes, len(train))
+            if member["prunes"]:
                 if whole:
                     aim(visits[0], 0, 0, len(train), len(train))
                 else:
                     start_at_root(tree, traffic.cases, y, space.weights, train, visits[0])
-                settings = finish["confidence"], finish["deviations"], finish["raise_subtrees"]
+                settings = member["confidence"], member["deviations"], member["raise_subtrees"]
                 pruner = Pruner(*settings, space.has_missing, space.trial, whole)
                 prune(pruner, tree, traffic, visits)
             if index == 0:
                 fitted = cpu_seconds()
             filled = probabilities[index, folds.test_bounds[fold] :]
-            predict_rows(tree, finish["laplace"], space.X, test, filled, space.waiting)
+            predict_rows(tree, member["laplace"], space.X, test, filled, space.waiting)
         started = close_fold(results, fold, started, fitted)
         done[0] += 1

@@ -25,6 +25,7 @@ from brainbench.models.trees.tree import (
     predict,
 )
 from brainbench.models.weka.j48 import kernels, workspace
+from brainbench.models.weka.j48.history import new_history
 from brainbench.models.weka.j48.tolerance import may_lose_a_column
 from brainbench.resampling.folds import Folds
 
@@ -55,8 +56,8 @@ class J48Learner(Sharing):
     search_space: ClassVar = [
         {"confidence": [0.01, 0.05, 0.1, 0.25, 0.5], "min_leaf": [1, 2, 5, 10]}
     ]
-    shared_parameters = ("confidence", "prune", "raise_subtrees", "laplace")
-    further_cost = 0.25
+    shared_parameters = ("min_leaf", "confidence", "prune", "raise_subtrees", "laplace")
+    further_cost = 0.3
 
     confidence: Confidence = 0.25
     min_leaf: MinLeaf = 2
@@ -75,11 +76,11 @@ class J48Learner(Sharing):
             del params["absolute_tolerance"]  # the tree is Weka's
         return params
 
-    def _finish(self) -> tuple[float, float, bool, bool, bool]:
-        return *tail(self.confidence), self.prune, self.raise_subtrees, self.laplace
+    def _as_member(self) -> tuple[int, float, float, bool, bool, bool]:
+        return self.min_leaf, *tail(self.confidence), self.prune, self.raise_subtrees, self.laplace
 
     def _workspace(
-        self, finishes: np.ndarray, dataset: Dataset, room: workspace.Room
+        self, members: np.ndarray, dataset: Dataset, room: workspace.Room
     ) -> kernels.Workspace:
         columns = sorted_columns(dataset)
         return kernels.Workspace(
@@ -96,19 +97,23 @@ class J48Learner(Sharing):
             grown_cases=np.empty(len(dataset.y), CASE),
             visits=np.empty(2 * room["nodes"], VISIT),  # a node waits once, and once in a trial
             waiting=np.empty(room["nodes"], BRANCH),
-            finishes=finishes,
+            history=new_history(
+                room["nodes"], len(dataset.levels), np.ptp(members["min_leaf"]) > 0
+            ),
+            members=members,
         )
 
     def _run(
         self, family: Sequence[Self], dataset: Dataset, folds: Folds
     ) -> tuple[list[Batch], Tree]:
         """Each member's predictions, and the last tree."""
-        finishes = np.array([each._finish() for each in family], kernels.FINISH)
+        members = np.array([each._as_member() for each in family], kernels.MEMBER)
+        order = members["min_leaf"].argsort()
         room, done = workspace.first_room(dataset), np.zeros(1, np.int64)
         with timed_predictions(dataset, folds) as results:
             said = np.zeros((len(family), len(folds.test_rows), dataset.n_classes))
             while True:
-                space = self._workspace(finishes, dataset, room)
+                space = self._workspace(members[order], dataset, room)
                 try:
                     kernels.predict_folds(space, folds, results, said, done)
                     break
@@ -116,7 +121,8 @@ class J48Learner(Sharing):
                     room[shortage.args[0]] *= 4
                     said[:, folds.test_bounds[done[0]] :] = 0  # some members had answered
                     del space
-        return [results._replace(predictions=Predictions(each)) for each in said], space.tree
+        batches = [results._replace(predictions=Predictions(said[at])) for at in order.argsort()]
+        return batches, space.tree
 
     def _predict_family(
         self, family: Sequence[Self], dataset: Dataset, folds: Folds

@@ -20,7 +20,10 @@ MANY_VALUES = 0.3  # of the training rows
 LARGEST_MIN_SIDE = 25.0
 
 #: `gain` is in bits a row, and NaN if there is no offer. A cut lies just under the rank `above`.
-OFFER = np.dtype([("gain", "f8"), ("ratio", "f8"), ("above", "i4"), ("below", "i4")])
+#: The offer, or the lack of one, stays the same for any larger `min_leaf` below `support`.
+OFFER = np.dtype(
+    [("gain", "f8"), ("ratio", "f8"), ("support", "f8"), ("above", "i4"), ("below", "i4")]
+)
 CUT = np.dtype([("entropy", "f8"), ("upper_weight", "f8"), ("position", "u4")], align=True)
 SIDES = np.dtype([("lower", "u4"), ("upper", "u4")])
 
@@ -168,7 +171,7 @@ def _offer_cut(
         missing += weight
         n_missing += 1
     entries, known, entropy = entries[n_missing:], node.total - missing, node.entropy
-    min_side = 0.1 * known / len(node.counts)
+    min_side = offer["support"] = 0.1 * known / len(node.counts)
     if min_side - node.min_leaf < EPSILON:
         min_side = node.min_leaf
     elif min_side - LARGEST_MIN_SIDE > EPSILON:
@@ -214,7 +217,10 @@ def offer_cuts(node: Node, numeric: Numeric, lists: np.ndarray, offers: np.ndarr
     at = 0
     while lists[at] != END:
         entries = lists[at + HEADER : at + HEADER + lists[at + 1]]
-        _offer_cut(node, numeric, lists[at], entries, offers[lists[at]])
+        offer = offers[lists[at]]
+        if offer["support"] - node.min_leaf < EPSILON:
+            offer["gain"] = np.nan
+            _offer_cut(node, numeric, lists[at], entries, offer)
         at += HEADER + len(entries)
 
 
@@ -242,18 +248,28 @@ def offer_values(
             of_class[slot] = 0
 
     for column, attribute in enumerate(nominal.attributes):
-        missing, parts, after, large = totals[starts[column]], 0.0, 0.0, 0
+        missing, parts, after = totals[starts[column]], 0.0, 0.0
+        largest = second = 0.0
         for slot in range(starts[column] + 1, starts[column + 1]):
             parts += x_ln_x(totals[slot], table)
             after -= within[slot]
-            large += node.min_leaf - totals[slot] < EPSILON
-        if large >= 2:
+            largest, second = max(largest, totals[slot]), max(second, min(largest, totals[slot]))
+        offers[attribute]["support"] = second
+        if node.min_leaf - second < EPSILON:
             known = node.total - missing
             saved = (x_ln_x(known, table) - within[starts[column]] - after - parts) / LN2
             gain = saved / node.total if abs(saved) * known / node.total >= EPSILON else 0.0
             split_entropy = x_ln_x(node.total, table) - parts - x_ln_x(missing, table)
             offers[attribute]["gain"] = gain
             offers[attribute]["ratio"] = _gain_ratio(gain, node.total, split_entropy)
+
+
+@inlined
+def withdraw_values(nominal: Nominal, min_leaf: int, offers: np.ndarray) -> None:
+    """Turn the offers that `offer_values` made for a smaller `min_leaf` into those for this."""
+    for attribute in nominal.attributes:
+        if min_leaf - offers[attribute]["support"] >= EPSILON:
+            offers[attribute]["gain"] = np.nan
 
 
 @inner
