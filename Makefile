@@ -44,6 +44,8 @@ bench: .venv/ready
 	$(BENCH).versus_sklearn $(DATA) --suite --cap 0.3 --model j48 knn naive_bayes svm
 	$(BENCH).whole_study $(DATA) --repeats $(STUDY_REPEATS)
 	$(BENCH).runner workers cheap
+	$(BENCH).start_up
+	$(BENCH).tuning $(DATA) --suite --model knn j48 svm --cap 22 --own-cap 35
 
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed" if sys.version_info < (3, 11) else 0)'

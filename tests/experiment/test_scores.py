@@ -393,3 +393,12 @@ def test_a_bad_metric_is_refused_before_any_work(tmp_path, entry, words):
     with pytest.raises(InputError, match=words):
         brainbench.run(config, tmp_path / "out", jobs=1)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_positive_class_that_yaml_reads_as_true_is_found(tmp_path):
+    text = Path(PUMPS).read_text().replace("yes", "False").replace("no\n", "True\n")
+    (tmp_path / "flags.csv").write_text(text)
+    config = write_config(
+        tmp_path, study_of("zero_r", datasets={"path": "flags.csv", "positive": True})
+    )
+    assert "'True' is positive" in invoke("run", config, "--dry-run").stdout

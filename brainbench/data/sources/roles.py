@@ -14,21 +14,23 @@ from brainbench.errors import InputError, suggest
 
 def assigned(dataset: Dataset, request: DatasetRequest) -> Dataset:
     """The dataset with its roles, and without the attributes that took one."""
-    if request.positive is not None:
-        _check_positive(dataset, request.positive)
+    positive = None if request.positive is None else _positive(dataset, request.positive)
     group = _group(dataset, request.group) if request.group else None
     time = _time(dataset, request.time) if request.time else None
     dataset = dataset.without(request.role_columns.values())
-    return replace(dataset, group=group, time=time, positive=request.positive)
+    return replace(dataset, group=group, time=time, positive=positive)
 
 
-def _check_positive(dataset: Dataset, positive: str) -> None:
+def _positive(dataset: Dataset, positive: str) -> str:
     found = [dataset.classes[code] for code in np.unique(dataset.y[dataset.y >= 0])]
+    if positive not in found and positive in ("true", "false"):  # YAML loses their spelling
+        positive = next((name for name in found if name.lower() == positive), positive)
     if positive not in found:
         raise InputError(
             f"{dataset.source}: `positive` is {shown(positive)}, but no row has that class in "
             f"{shown(dataset.target.name)}. {suggest(positive, found)}"
         )
+    return positive
 
 
 def _group(dataset: Dataset, name: str) -> Role:

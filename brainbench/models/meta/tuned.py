@@ -137,7 +137,10 @@ class Tuned(Wrapper):
             with suppress(InputError):
                 drawn = choose_resampling(Settings(1, count, seed), training).draw(training)
                 return [(rows[train], rows[test]) for train, test, _ in each_fold(drawn)]
-        raise InputError(f"a training fold of {len(rows)} rows cannot be divided again for tuning.")
+        raise InputError(
+            f"{len(rows)} training rows cannot be divided again for tuning. Use fewer folds or "
+            "larger train_sizes, or list the cell under skip."
+        )
 
     def _scores(
         self, predictions: Predictions, dataset: Dataset, folds: Folds, owners: np.ndarray
