@@ -65,6 +65,26 @@ PAIRINGS = {
     "j48-C0.1-M5": Pairing(
         "j48", {**_J48, "confidence": 0.1, "min_leaf": 5}, "trees.J48 -C 0.1 -M 5"
     ),
+    "decision_stump": Pairing("decision_stump", {}, "trees.DecisionStump"),
+    "rep_tree": Pairing("rep_tree", {}, "trees.REPTree"),
+    "rep_tree-P": Pairing("rep_tree", {"prune": False}, "trees.REPTree -P"),
+    "rep_tree-M1-N5-L3-S7": Pairing(
+        "rep_tree",
+        {"min_leaf": 1, "folds": 5, "max_depth": 3, "random_state": 7},
+        "trees.REPTree -M 1 -N 5 -L 3 -S 7",
+    ),
+    "random_tree": Pairing("random_tree", {}, "trees.RandomTree"),
+    "random_tree-K2-M3-B": Pairing(
+        "random_tree",
+        {"attributes": 2, "min_leaf": 3, "random_ties": True},
+        "trees.RandomTree -K 2 -M 3 -B",
+    ),
+    "random_forest": Pairing("random_forest", {}, "trees.RandomForest"),
+    "random_forest-I10-P60-depth4-S7": Pairing(
+        "random_forest",
+        {"trees": 10, "bag_percent": 60, "max_depth": 4, "random_state": 7},
+        "trees.RandomForest -I 10 -P 60 -depth 4 -S 7",
+    ),
     "mlp": Pairing("mlp", {}, MLP),
     "part": Pairing("part", _J48, "rules.PART"),
     "part-default": Pairing("part", {}, "rules.PART"),

@@ -31,6 +31,9 @@ COUNTS_ROWS = {
     "part": "as in j48",
     "jrip": "a row grows a rule or prunes it, where two rows could do one each",
     "logistic": "its starting point counts rows, and on separable data the path matters",
+    "rep_tree": "it holds out rows, whatever they weigh",
+    "random_tree": "one row, drawn from all alike, gives the seed",
+    "random_forest": "a bag has as many draws as there are rows",
     "mlp": "a weight scales a step, where a second row takes another",
 }
 STOPS_AT_A_TOLERANCE = dict.fromkeys(["svm", "smo"], "margins agree only to it, as SVC's do")

@@ -7,6 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 import numpy as np
 
 from brainbench.compiled.java_random import new_generator, next_int
+from brainbench.compiled.jit import kernel
 from brainbench.data.dataset import Dataset
 
 _ESCAPES = str.maketrans(
@@ -41,7 +42,8 @@ def data_generator(dataset: Dataset, rows: np.ndarray, seed: int) -> np.ndarray:
     return new_generator(row_hash(dataset, rows[next_int(new_generator(seed), len(rows))]) + seed)
 
 
+@kernel
 def next_word(generator: np.ndarray) -> int:
     """32 bits, signed."""
     next_int(generator, 1)
-    return (int(generator[0] >> 16) ^ 2**31) - 2**31
+    return ((generator[0] >> 16) ^ 2**31) - 2**31

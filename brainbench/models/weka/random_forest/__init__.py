@@ -1,0 +1,1 @@
+"""Weka's RandomForest (Breiman 2001)."""
