@@ -29,6 +29,8 @@ class SchemePairing(Pairing):
 
 _BAYES = "-W weka.classifiers.bayes.NaiveBayes"
 _SCHEMES = {
+    "bagging": "meta.Bagging",
+    "adaboost": "meta.AdaBoostM1",
     "bagging-j48": "meta.Bagging -W weka.classifiers.trees.J48",
     "adaboost-j48": "meta.AdaBoostM1 -W weka.classifiers.trees.J48",
     "discretize": f"meta.FilteredClassifier {_BAYES}",

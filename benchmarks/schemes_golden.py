@@ -30,6 +30,16 @@ SCHEMES = [
     "bayes.NaiveBayes -D",
     "lazy.IBk -K 3 -I",
     "trees.J48 -C 0.1 -M 5 -S -A",
+    "trees.RandomForest -I 5 -P 80 -K 2 -M 2 -depth 4 -S 3 -B",
+    "trees.REPTree -M 3 -N 4 -L 2 -S 5",
+    "rules.JRip -F 4 -N 1 -O 1 -S 7 -E",
+    "meta.Bagging",
+    "meta.AdaBoostM1",
+    f"meta.AdaBoostM1 -W {REP_TREE}",
+    "meta.AdaBoostM1 -I 3 -W weka.classifiers.trees.RandomTree -- -depth 2",
+    "meta.Bagging -I 3 -W weka.classifiers.rules.JRip",
+    "meta.FilteredClassifier -W weka.classifiers.trees.RandomForest -- -I 3",
+    "meta.FilteredClassifier -W weka.classifiers.rules.JRip",
     "meta.FilteredClassifier",
     *(
         f'meta.FilteredClassifier -F "{DISCRETIZE} {options}" -W {BAYES}'

@@ -37,6 +37,7 @@ COUNTS_ROWS = {
     "mlp": "a weight scales a step, where a second row takes another",
 }
 STOPS_AT_A_TOLERANCE = dict.fromkeys(["svm", "smo"], "margins agree only to it, as SVC's do")
+ROUNDS_OTHERWISE = {"adaboost": "among stumps that tie exactly, the last bit of a sum decides"}
 
 
 @pytest.fixture(params=BUILT_IN)
@@ -51,7 +52,7 @@ def predict(model, dataset, places=None):
 
 
 def test_is_a_scikit_learn_classifier(model):
-    reason = (COUNTS_ROWS | STOPS_AT_A_TOLERANCE).get(model.learner.name)
+    reason = (COUNTS_ROWS | STOPS_AT_A_TOLERANCE | ROUNDS_OTHERWISE).get(model.learner.name)
     excused = {"check_sample_weight_equivalence_on_dense_data": reason} if reason else {}
     results = check_estimator(model, expected_failed_checks=excused, on_fail=None, on_skip=None)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}

@@ -79,6 +79,15 @@ _BAGS: dict[str, Option] = {
     "-store-out-of-bag-predictions": _FLAG,
     "-output-out-of-bag-complexity-statistics": _FLAG,
 }
+_RANDOM_TREES: dict[str, Option] = {
+    "-K": Sets("attributes", {0: None, -1: None}),
+    "-M": Sets("min_leaf"),
+    "-depth": Sets("max_depth", {0: None}),
+    "-B": Flag("random_ties"),
+    **_SEED,
+    "-N": Only("0"),
+    "-V": _VALUE,
+}
 _SELECTORS: dict[str, Option] = {
     "-E": Part("selector", "attributeSelection", "CfsSubsetEval"),
     "-S": Part("selector", "attributeSelection", "BestFirst"),
@@ -113,6 +122,27 @@ SCHEMES = {
         _C45 | {"-S": Flag("raise_subtrees", False), "-A": Flag("laplace"), "-L": _FLAG},
         _WEKAS_TOLERANCE,
     ),
+    "classifiers.trees.RandomTree": Scheme("random_tree", _RANDOM_TREES, takes_seed=True),
+    "classifiers.trees.RandomForest": Scheme(
+        "random_forest",
+        {"-I": Sets("trees"), **_BAGS, **_RANDOM_TREES, "-attribute-importance": _FLAG},
+        takes_seed=True,
+    ),
+    "classifiers.trees.REPTree": Scheme(
+        "rep_tree",
+        {
+            "-M": Sets("min_leaf"),
+            "-N": Sets("folds"),
+            "-P": Flag("prune", False),
+            "-L": Sets("max_depth", {-1: None}),
+            **_SEED,
+            "-I": Only("0.0"),
+            "-R": _FLAG,
+            "-V": _VALUE,
+        },
+        takes_seed=True,
+    ),
+    "classifiers.trees.DecisionStump": Scheme("decision_stump"),
     "classifiers.rules.PART": Scheme("part", _C45, _WEKAS_TOLERANCE),
     "classifiers.rules.JRip": Scheme(
         "jrip",

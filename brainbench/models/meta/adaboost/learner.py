@@ -26,7 +26,7 @@ from brainbench.resampling.folds import Folds, each_fold, make_folds
 
 _MOST_DRAWS = 10  # in one round, while the member makes no error
 #: Models whose `_predict_folds` heeds row weights, and reports no details.
-_BATCH_WEIGHTED_FOLDS = ("j48", "part", "jrip")
+_BATCH_WEIGHTED_FOLDS = ("j48", "part", "jrip", "rep_tree", "random_tree")
 _MOST_VALUES = 2**16  # of the numeric attributes of folds side by side, all of which a fit scans
 
 
@@ -66,7 +66,7 @@ class AdaBoostLearner(Ensemble):
     version = 1
     search_space: ClassVar = [{"members": [10, 30, 100, 300]}]
 
-    base: Base = "j48"
+    base: Base = "decision_stump"
     members: Size = 10
     weight_percent: Annotated[
         float,

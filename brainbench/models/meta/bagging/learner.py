@@ -43,7 +43,7 @@ class BaggingLearner(Ensemble):
     version = 1
     search_space: ClassVar = [{"members": [10, 30, 100], "bag_percent": [50.0, 100.0]}]
 
-    base: Base = "j48"
+    base: Base = "rep_tree"
     members: Size = 10
     bag_percent: Annotated[
         float,
