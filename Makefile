@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# `mlp` and the models trained like it differ a little between processors.
+# Models that iterate on vectors of floats differ a little between processors.
 TOLERANCES := --tolerance mlp=1.5 --tolerance modular_network=1.5 --tolerance implicit_memory=1.5 \
-	--tolerance svm=0.3 --tolerance smo=0.3 --tolerance boosted_recall_network=0.5
+	--tolerance svm=0.3 --tolerance smo=0.3 --tolerance boosted_recall_network=0.5 \
+	--tolerance logistic=0.5
 
 .PHONY: run test bounds lint check baseline bench
 
@@ -25,13 +26,16 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-check: .venv/ready  ## the quick study from nothing, against the committed accuracy
+GATED := quick extended
+check: .venv/ready  ## the gated studies from nothing, against the committed accuracy
 	rm -rf results/check
-	$(BIN)/brainbench run configs/quick.yaml --out results/check
-	$(BIN)/brainbench check results/check --baseline results/baselines/quick.csv $(TOLERANCES)
+	for study in $(GATED); do $(BIN)/brainbench run configs/$$study.yaml --out results/check/$$study || exit; done
+	$(BIN)/brainbench check results/check/quick --baseline results/baselines/quick.csv $(TOLERANCES)
+	$(BIN)/brainbench check results/check/extended --baseline results/baselines/extended.csv
 
-baseline: run  ## accept the quick study's accuracy as it is now
-	$(BIN)/brainbench check results/quick --baseline results/baselines/quick.csv --update
+baseline: .venv/ready  ## accept the gated studies' accuracy as it is now
+	for study in $(GATED); do $(BIN)/brainbench run configs/$$study.yaml && \
+		$(BIN)/brainbench check results/$$study --baseline results/baselines/$$study.csv --update || exit; done
 
 # DATA is a folder with the timing suite's ARFF files. See docs/performance.md.
 BENCH := $(BIN)/python -m benchmarks

@@ -1,4 +1,4 @@
-# Every built-in model on the shipped datasets. It needs no network.
+# The main built-in models on the shipped datasets; `extended` has the rest. It needs no network.
 datasets:
   - ../datasets/*.arff
 models:
@@ -16,6 +16,8 @@ models:
   - mlp
   - svm
   - smo
+  - logistic
+  - random_forest
 repeats: 10
 folds: 10
 stats: {control: j48}

@@ -91,7 +91,7 @@ def command(
 ) -> None:
     """Run what a study's result folder lacks, and print its accuracy.
 
-    CONFIG is a YAML file or a shipped config: quick, uci263, cc18, mnist500.
+    CONFIG is a YAML file or a shipped config: quick, extended, uci263, cc18, mnist500.
     Without one, give data files and --model.
     """
     is_tuned = tune_process()

@@ -7,6 +7,7 @@ from brainbench.data.dataset import Attribute, Dataset
 from brainbench.experiment.conditions.noise import NoiseSweep
 from brainbench.experiment.config import load_config, make_config
 from brainbench.models import BUILT_IN
+from brainbench.models.filters import FILTERS
 from tests.studies import IRIS, invoke
 
 START = f"datasets: ['{IRIS}']\n"
@@ -94,8 +95,12 @@ def test_an_error_cannot_steer_the_terminal(tmp_path):
     assert r"\x1b]0;title\x07: there is no" in invoke("run", tmp_path / "study.yaml").stderr
 
 
-def test_quick_has_every_built_in_model():
-    assert [entry.model for entry in load_config("quick").models] == list(BUILT_IN)
+def test_the_accuracy_gate_covers_every_built_in_model_and_filter():
+    entries = [*load_config("quick").models, *load_config("extended").models]
+    assert {entry.model for entry in entries} == set(BUILT_IN)
+    assert {each.filter for entry in entries for each in entry.filters} >= FILTERS.keys() - {
+        "weka_seed"
+    }
 
 
 def noisy(X, declared, rows=None, **noise):

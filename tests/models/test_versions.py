@@ -28,6 +28,7 @@ RECORD = Path(__file__).with_name("versions.json")
 TOLERANCES = {"mlp": 0.02, "modular_network": 0.02, "implicit_memory": 0.02}
 #: Other values for the parameters whose type suggests none, with what they need to take effect.
 OTHER_VALUES = {
+    "folds": [{"folds": 4}],
     "base": [{"base": "one_r"}],
     "hidden": [{"hidden": 32}],
     "hidden_layers": [{"hidden_layers": [3, 2]}],
