@@ -23,7 +23,7 @@ class BinaryDynamicsLearner(BuiltIn):
 
     name = "binary_dynamics"
     version = 1
-    search_space: ClassVar = [{"prior": [True, False]}]
+    search_space: ClassVar = [{"classifier": ["aggregated", "simple"], "prior": [True, False]}]
 
     classifier: Annotated[
         Literal["aggregated", "simple"],

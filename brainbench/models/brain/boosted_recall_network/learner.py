@@ -54,7 +54,7 @@ class BoostedRecallNetworkLearner(FittedTogether):
     version = 1
     shared_parameters = ("max_steps",)
     further_cost = 0.05
-    search_space: ClassVar = [{"ridge": [1.0, 10.0]}]
+    search_space: ClassVar = [{"learning_rate": [0.05]}]
 
     max_steps: Annotated[
         Annotated[int, Field(ge=1, le=10**6)] | None,

@@ -88,7 +88,7 @@ class ImplicitMemoryLearner(BuiltIn):
 
     name = "implicit_memory"
     version = 1
-    search_space: ClassVar = [{"masked": [0.15, 0.5]}]
+    search_space: ClassVar = [{"masked": [0.5]}]
 
     routing: Routing = "contrastive"
     image_shape: ImageShape = None

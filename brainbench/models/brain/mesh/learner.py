@@ -28,7 +28,7 @@ class MeshLearner(BuiltIn):
 
     name = "mesh"
     version = 1
-    search_space: ClassVar = [{"votes": ["plurality", "shares"], "depth": [1, 3]}]
+    search_space: ClassVar = [{"votes": ["shares"]}]
 
     votes: Votes = "plurality"
     depth: Depth = 1

@@ -62,7 +62,7 @@ class ModularNetworkLearner(NeuralLearner):
     name = "modular_network"
     version = 1
     further_cost = 0.5
-    search_space: ClassVar = [{"coding": ["binary", "one_per_class"], "epochs": [50, 200]}]
+    search_space: ClassVar = [{"coding": ["one_per_class"]}, {"epochs": [50]}]
 
     modules: Annotated[
         Annotated[int, Field(ge=1)] | None,

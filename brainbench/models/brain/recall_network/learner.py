@@ -54,7 +54,10 @@ class RecallNetworkLearner(FittedTogether):
     version = 1
     shared_parameters = ("bags", "votes", "edges")
     further_cost = 0.5
-    search_space: ClassVar = [{"min_bucket": [3, 6, 12], "edges": ["adjacent", "all"]}]
+    search_space: ClassVar = [
+        {"min_bucket": [3, 6, 12]},
+        {"min_bucket": [3, 6, 12], "order": ["random"], "bags": [10]},
+    ]
 
     min_bucket: Annotated[
         int,

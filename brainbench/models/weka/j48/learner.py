@@ -53,11 +53,9 @@ class J48Learner(Sharing):
     name = "j48"
     version = 1
     takes_weights = True
-    search_space: ClassVar = [
-        {"confidence": [0.01, 0.05, 0.1, 0.25, 0.5], "min_leaf": [1, 2, 5, 10]}
-    ]
     shared_parameters = ("min_leaf", "confidence", "prune", "raise_subtrees", "laplace")
     further_cost = 0.3
+    search_space: ClassVar = [{"confidence": [0.01, 0.1, 0.25, 0.5], "min_leaf": [1, 2, 5, 20]}]
 
     confidence: Confidence = 0.25
     min_leaf: MinLeaf = 2

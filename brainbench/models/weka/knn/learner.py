@@ -40,9 +40,9 @@ class KNNLearner(Sharing):
     name = "knn"
     version = 1
     takes_weights = True
-    search_space: ClassVar = [{"k": [1, 3, 5, 9, 15, 25], "weighting": ["uniform", "inverse"]}]
     shared_parameters = ("k", "weighting")
     further_cost = 0.2
+    search_space: ClassVar = [{"k": [1, 3, 7, 15, 25, 41], "weighting": ["uniform", "inverse"]}]
 
     k: Annotated[int, Field(ge=1, lt=2**31, description="Number of neighbours (Weka's -K).")] = 1
     weighting: Annotated[

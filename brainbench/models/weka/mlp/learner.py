@@ -31,7 +31,10 @@ class MLPLearner(NeuralLearner):
     version = 1
     takes_weights = True  # as in Weka, a row's weight multiplies its learning rate
     further_cost = 0.0
-    search_space: ClassVar = [{"epochs": [20, 100]}]
+    search_space: ClassVar = [
+        {"epochs": [100], "learning_rate": [0.1]},
+        {"epochs": [100], "hidden_layers": [0]},
+    ]
 
     hidden_layers: Annotated[
         Layers,

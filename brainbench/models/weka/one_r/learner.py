@@ -22,7 +22,7 @@ class OneRLearner(BuiltIn):
 
     name = "one_r"
     version = 1
-    search_space: ClassVar = [{"min_bucket": [1, 3, 6, 12, 24, 48]}]
+    search_space: ClassVar = [{"min_bucket": [2, 3, 6, 12, 24, 48]}]
 
     min_bucket: Annotated[
         int,

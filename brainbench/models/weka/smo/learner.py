@@ -18,7 +18,7 @@ class SMOLearner(SupportVectorLearner):
     version = 2
     ranks_by_appearance = False
     scale = True
-    search_space: ClassVar = [{"C": [0.1, 1.0, 10.0]}]
+    search_space: ClassVar = [{"C": [0.3, 1.0, 3.0, 10.0, 30.0]}]
 
     C: Cost = 1.0
     tolerance: Tolerance = 0.001

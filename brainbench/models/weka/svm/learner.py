@@ -19,7 +19,9 @@ class SVMLearner(SupportVectorLearner):
     name = "svm"
     version = 2
     ranks_by_appearance = True
-    search_space: ClassVar = [{"scale": [True], "C": [1.0, 10.0, 100.0], "gamma": [None, 1.0]}]
+    search_space: ClassVar = [
+        {"scale": [True], "C": [1.0, 10.0, 100.0], "gamma": [0.01, 0.1, 1.0, 10.0]}
+    ]
 
     kernel: Annotated[
         Literal["rbf", "linear", "poly", "sigmoid"], Field(description="The kernel function.")
