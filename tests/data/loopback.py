@@ -35,6 +35,8 @@ _FAULTY_REPLIES = {
     "login page": (200, b"<html><body>Sign in to use this network</body></html>"),
     "404": (404, b"Not found"),
     "busy": _api_error(107, "Database connection error"),
+    "busy under 200": (200, _api_error(107, "Database connection error")[1]),
+    "busy in plain words": (200, b"Database connection error. Usually due to high server load."),
     "private": _api_error(112, "No access granted"),
 }
 
@@ -46,6 +48,7 @@ class Loopback(ThreadingHTTPServer):
         self.files = {}
         self.faults = defaultdict(deque)
         self.asked = []
+        self.pauses = []  # the seconds that clients meant to sleep
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -55,7 +58,8 @@ class Loopback(ThreadingHTTPServer):
         self.server_close()
 
     def fail(self, path, fault, times=100):
-        """Answer `path` with "stall", "stall in body", "cut", "altered", "no length" or a reply."""
+        """Answer `path` with "stall", "stall in body", "cut", "altered" or "no length", with a
+        reply by its name, or with a pair of a status and headers."""
         self.faults[path].extend([fault] * times)
 
     def add_pinned(self, body):
@@ -100,6 +104,9 @@ class _Handler(BaseHTTPRequestHandler):
         if fault == "stall":
             server.stopped.wait()
             return
+        if isinstance(fault, tuple):
+            self._refuse(*fault)
+            return
         status, body = _FAULTY_REPLIES.get(fault) or self._sound_reply()
         self.send_response(status)
         self.send_header("Content-Type", "text/plain")  # with no charset, as OpenML's files
@@ -111,6 +118,16 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body.swapcase() if fault == "altered" else body)
         if fault == "stall in body":
             server.stopped.wait()
+
+    def do_CONNECT(self):
+        """As a proxy that wants a password."""
+        self._refuse(407, {})
+
+    def _refuse(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
 
     def _sound_reply(self):
         if self.path in self.server.files:
@@ -131,6 +148,6 @@ def server(monkeypatch):
     running = Loopback()
     monkeypatch.setenv("BRAINBENCH_OPENML_SERVER", running.url + API)
     monkeypatch.setenv("BRAINBENCH_PINNED_MIRROR", running.url)
-    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    monkeypatch.setattr(time, "sleep", running.pauses.append)
     yield running
     running.stop()

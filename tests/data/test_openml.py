@@ -105,14 +105,17 @@ def test_a_truncated_cached_file_is_fetched_again(server, has_checksum):
 @pytest.mark.parametrize(
     ("path", "fault", "words"),
     [
-        (DESCRIPTION, "503", "status 503"),
+        (DESCRIPTION, "503", "down or overloaded (HTTP status 503)"),
         (DESCRIPTION, "tidy 503", "status 503"),
         (DESCRIPTION, "login page", "error page"),
         (DESCRIPTION, "busy", "Database connection error"),
+        (DESCRIPTION, "busy under 200", "Database connection error"),
+        (DESCRIPTION, "busy in plain words", "Database connection error"),
+        (DATA, "busy under 200", "Database connection error"),
         (DESCRIPTION, "private", "is private"),
         (DESCRIPTION, "stall", "stalled"),
         (DESCRIPTION, "cut", "broke off"),
-        (DATA, "503", "status 503"),
+        (DATA, "503", "down or overloaded (HTTP status 503)"),
         (DATA, "404", "status 404"),
         (DATA, "stall", "stalled"),
         (DATA, "stall in body", "stalled"),
@@ -127,7 +130,7 @@ def test_a_fault_costs_one_dataset_for_one_run(server, monkeypatch, path, fault,
         patch.setattr(network, "STALL_SECONDS", 0.3 if "stall" in fault else 20)
         wine, shop = load("openml:187", "openml:7")
     assert words in wine.reason and len(shop.y) == 4
-    tried_again = fault in ("503", "tidy 503", "busy", "cut", "altered")
+    tried_again = fault in ("503", "tidy 503", "cut", "altered") or "busy" in fault
     assert server.asked.count(path) == (3 if tried_again else 1)
     server.faults.clear()
     assert len(load("openml:187")[0].y) == 178
@@ -135,7 +138,7 @@ def test_a_fault_costs_one_dataset_for_one_run(server, monkeypatch, path, fault,
 
 @pytest.mark.parametrize(
     ("path", "fault"),
-    [(DESCRIPTION, each) for each in ("503", "cut", "busy")]
+    [(DESCRIPTION, each) for each in ("503", "cut", "busy", "busy under 200")]
     + [(DATA, each) for each in ("503", "cut", "altered")],
 )
 def test_a_passing_fault_is_outlasted(server, path, fault):
@@ -173,11 +176,54 @@ def test_the_parquet_copy_is_offered_only_if_it_answers(server, parquet_answers)
     assert (f"download {url}" in load("openml:187")[0].reason) == parquet_answers
 
 
+def test_the_parquet_host_is_probed_once(server, monkeypatch):
+    monkeypatch.setattr(network, "CONNECT_SECONDS", 0.2)
+    for number in 1, 2, 3:
+        server.add_dataset(number, f"d{number}", WINE, parquet_url=f"{server.url}/{number}.pq")
+        server.fail(f"/data/{number}.arff", "404")
+        server.fail(f"/{number}.pq", "stall")
+    assert all("404" in each.reason for each in load("openml:1", "openml:2", "openml:3"))
+    assert [path for path in server.asked if path.endswith(".pq")] == ["/1.pq"]
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("path", [DESCRIPTION, DATA])
+def test_openml_is_left_alone_for_as_long_as_it_asks(server, path, status):
+    server.add_dataset(187, "wine", WINE, parquet_url=f"{server.url}/187.pq")
+    server.fail(path, (status, {"Retry-After": "600"}))
+    assert all("Run again after" in each.reason for each in load("openml:187", "openml:7"))
+    assert server.asked[server.asked.index(path) :] == [path]
+
+
+def test_a_deactivated_dataset_is_refused(server):
+    server.add_dataset(1, "old", WINE, status="deactivated")
+    server.add_dataset(2, "new", WINE, status="active")
+    old, new = load("openml:1", "openml:2")
+    assert "deactivated" in old.reason and f"{server.url}/data/1.arff" in old.reason
+    assert len(new.y) == 178
+
+
+def test_a_target_of_several_columns_needs_a_choice(server):
+    server.add_dataset(7, "shop", SHOP, default_target_attribute="stars,open")
+    assert "several columns (stars,open)" in load("openml:7")[0].reason
+    shop = load_one(DatasetRequest("openml:7", target="open", drop=("stars",)), SourceOptions())
+    assert shop.target.name == "open"
+
+
+def test_local_files_need_no_network_library():
+    script = (
+        "import sys; from brainbench.data.request import *; from brainbench.data.sources import *;"
+        "assert len(load_one(DatasetRequest('datasets/wine.arff'), SourceOptions()).y) == 178;"
+        "assert not {'requests', 'urllib3', 'pooch', 'openml'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=shipped_folder(), check=True)
+
+
 def test_bad_local_input_is_found_before_any_download(server, tmp_path):
     (tmp_path / "bad.arff").write_text("@relation r\n@attribute a nonsense\n@data\n")
     with pytest.raises(InputError, match=r"bad\.arff"):
         load("openml:187", str(tmp_path / "bad.arff"))
-    assert set(server.asked) <= {"/"}
+    assert server.asked == []
 
 
 def test_a_name_that_openml_repeats_is_refused():

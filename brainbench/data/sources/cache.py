@@ -82,13 +82,18 @@ def _download(url: str, draft: str, _: object) -> None:
 
 
 def _save(response: "Response", draft: Path) -> None:
+    from brainbench.data.sources.adapter import refuse_database_error
+
     if not response.ok:
-        raise network.refusal(response.url, response.status_code)
+        host = network.host_name(response.url)
+        raise FetchError(f"{host} answered with HTTP status {response.status_code}.")
     too_large = FetchError(f"The download is past the limit of {container.MAX_BYTES >> 30} GB.")
     if (response.raw.length_remaining or 0) > container.MAX_BYTES:
         raise too_large
     with draft.open("wb") as file:
         for piece in response.iter_content(1 << 16):
+            if not file.tell():
+                refuse_database_error(piece)
             if file.tell() + len(piece) > container.MAX_BYTES:
                 raise too_large
             file.write(piece)

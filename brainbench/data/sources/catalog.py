@@ -16,7 +16,7 @@ NAME = "uci263"
 class Shape(NamedTuple):
     rows: int
     columns: int  # the class is one of them
-    classes: int | None  # None where it is not known
+    classes: int
 
     def __str__(self) -> str:
         return f"{self.rows:,} rows, {self.columns:,} columns and {self.classes} classes"
@@ -30,6 +30,7 @@ class Recipe:
     target: str | int | None = None
     letters: int | None = None  # a column that becomes one attribute a character
     sample: int | None = None  # the number of rows to keep
+    majority: int | None = None  # rows of the largest class, where the target is OpenML's default
     reading: dict[str, Any] = field(default_factory=dict)  # fields of ReadOptions
 
 
@@ -89,6 +90,8 @@ def parse_entry(record: dict[str, Any]) -> Entry:
     )
 
 
-def _recipe(rows: int, attributes: int, classes: int | None = None, **steps: Any) -> Recipe:
-    ours = {key: steps.pop(key) for key in ("target", "letters", "sample") if key in steps}
+def _recipe(rows: int, attributes: int, classes: int, **steps: Any) -> Recipe:
+    ours = {
+        key: steps.pop(key) for key in ("target", "letters", "sample", "majority") if key in steps
+    }
     return Recipe(Shape(rows, attributes, classes), **ours, reading=steps)

@@ -5,6 +5,8 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from brainbench.data import leaks
 from brainbench.data.dataset import Dataset
 from brainbench.data.readers import ReadOptions, Table, read_table, to_dataset
@@ -43,7 +45,9 @@ def from_openml(resolved: ResolvedRequest, dataset_id: int, hosts: Network) -> D
     description = openml.fetch_dataset(dataset_id, hosts)
     request = replace(resolved.request, name=resolved.request.name or description.name)
     resolved = replace(resolved, request=request)
-    target = request.target or description.target
+    target = request.target or _default_target(
+        description, "Choose one with `target`, and `drop` the others."
+    )
     wanted = ReadOptions.of(request)
     options = ReadOptions(drop=wanted.drop, nominal=wanted.nominal, keep=wanted.keep)
     # Where the config chooses columns, a misfit is most likely the config's.
@@ -56,10 +60,7 @@ def from_openml(resolved: ResolvedRequest, dataset_id: int, hosts: Network) -> D
 def from_openml_copy(resolved: ResolvedRequest, copy: OpenMLCopy, hosts: Network) -> Dataset:
     try:
         description = openml.fetch_dataset(copy.id, hosts)
-        target = description.target if copy.recipe.target is None else copy.recipe.target
-        with _blaming(description.arff):
-            table = _openml_table(description, target, ReadOptions(trusted=True))
-            dataset = _prepared(resolved, table, replace(copy.recipe, target=target))
+        dataset = _prepared_copy(resolved, description, copy.recipe, hosts)
     except FetchError as error:
         if resolved.entry and resolved.entry.pinned and hosts.allowed:
             raise FetchError(f"{error} `--source pinned` does without OpenML.") from None
@@ -75,6 +76,31 @@ def from_pinned(
         options = replace(ReadOptions(format="arff", trusted=True), **recipe.reading)
         dataset = _prepared(resolved, read_table(path, options), recipe)
     return _finish(resolved, _adjusted(resolved, dataset))
+
+
+def _default_target(description: openml.Description, advice: str) -> str | None:
+    if description.target and "," in description.target:
+        raise FetchError(
+            f"OpenML gives it a target of several columns ({description.target[:200]}), and "
+            f"brainbench predicts one. {advice}"
+        )
+    return description.target
+
+
+def _prepared_copy(
+    resolved: ResolvedRequest, description: openml.Description, recipe: Recipe, hosts: Network
+) -> Dataset:
+    try:
+        if recipe.target is None:
+            target = _default_target(description, "The catalog's dataset has one.")
+            recipe = replace(recipe, target=target)
+        with _blaming(description.arff):
+            table = _openml_table(description, recipe.target, ReadOptions(trusted=True))
+            return _prepared(resolved, table, recipe)
+    except FetchError:
+        if hosts.allowed:
+            openml.forget_description(description.id)
+        raise
 
 
 @contextmanager
@@ -114,11 +140,25 @@ def _prepared(resolved: ResolvedRequest, table: Table, recipe: Recipe) -> Datase
     dataset = to_dataset(table, name=resolved.request.name, target=target, source=resolved.source)
     if recipe.sample and recipe.sample < len(dataset.y):
         dataset = rows.stratified_sample(dataset, recipe.sample)
-    found = Shape(len(dataset.y), len(dataset.attributes) + 1, dataset.n_classes)
-    expected = recipe.shape._replace(classes=recipe.shape.classes or found.classes)
-    if found != expected:
-        raise InputError(f"It has {found}, but the catalog's dataset has {expected}.")
+    _check_against(recipe, dataset)
     return dataset
+
+
+def _check_against(recipe: Recipe, dataset: Dataset) -> None:
+    sizes = np.bincount(dataset.y[dataset.y >= 0], minlength=1)
+    expected = recipe.shape
+    # Copies differ in whether they declare a class that has no rows.
+    agree = np.count_nonzero(sizes) <= expected.classes <= dataset.n_classes
+    classes = expected.classes if agree else dataset.n_classes
+    found = Shape(len(dataset.y), len(dataset.attributes) + 1, classes)
+    target = f"With the target {dataset.target.name!r}"
+    if found != expected:
+        raise InputError(f"{target} it has {found}, but the catalog's dataset has {expected}.")
+    if recipe.majority not in (None, sizes.max()):
+        raise InputError(
+            f"{target} its largest class has {sizes.max():,} rows, but that of the catalog's "
+            f"dataset has {recipe.majority:,}."
+        )
 
 
 def _adjusted(resolved: ResolvedRequest, dataset: Dataset) -> Dataset:

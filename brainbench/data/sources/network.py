@@ -2,23 +2,19 @@
 
 import os
 import re
-import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 from brainbench.errors import InputError
 
-FIRST_ANSWER_SECONDS = 5.0  # a host that stays silent this long counts as out of reach
+CONNECT_SECONDS = 5.0
 STALL_SECONDS = 20.0  # the longest silence in a download; OpenML can be slow to start one
 TRIES = 3
 PATIENCE_SECONDS = 45.0  # of unbroken failures, after which a host is left alone
-
-OFFLINE_ADVICE = (
-    "Without a network you can use datasets that are cached, your own files, copies in "
-    "--data-dir, and `brainbench run quick`."
-)
+LONGEST_PAUSE_SECONDS = 15.0  # a host that asks for a longer one is left alone too
 
 Answer = TypeVar("Answer")
 
@@ -27,25 +23,33 @@ class FetchError(Exception):
     """A download is not to be had now. The message says why."""
 
 
+class UnreachableError(FetchError):
+    """No connection to the host came about."""
+
+
+class LimitError(FetchError):
+    """The host wants no more requests for now."""
+
+
 class Network:
     """What one run has found out about its hosts."""
 
     def __init__(self, allowed: bool) -> None:
         self.allowed = allowed
-        self._hosts: dict[str, _Host] = {}
-
-    def expect(self, url: str) -> None:
-        """Start calling the host of `url`, so that the waits for several hosts overlap."""
-        host = urlsplit(url).netloc
-        if self.allowed and host not in self._hosts:
-            self._hosts[host] = _Host(url)
+        self._hosts: dict[str, _Host] = defaultdict(_Host)
 
     def ask(self, url: str, request: Callable[[], Answer]) -> Answer:
         """Make a request, which goes to the host of `url`. Any failure is a FetchError."""
         if not self.allowed:
             raise FetchError("Not downloaded yet; `brainbench datasets CONFIG --fetch` does that.")
-        self.expect(url)
-        return self._hosts[urlsplit(url).netloc].ask(request)
+        return self._hosts[host_name(url)].ask(url, request)
+
+    def serves_files(self, url: str) -> bool:
+        """Whether the host of `url` hands out files. One address is tried, and speaks for all."""
+        host = self._hosts[host_name(url)]
+        if host.serves_files is None:
+            host.serves_files = not host.given_up and _is_served(url)
+        return host.serves_files
 
 
 def address_from(variable: str) -> str | None:
@@ -56,70 +60,57 @@ def address_from(variable: str) -> str | None:
     return address or None
 
 
-def status_of(url: str) -> int | None:
-    """The HTTP status that `url` answers with, or None if it does not answer."""
+def refuse_stall(url: str, error: Exception) -> None:
+    """Give up if the error is a timeout. Inside a body, one arrives as a ConnectionError."""
+    if "timed out" in str(error):
+        raise FetchError(f"{host_name(url)} stalled. Run again later.") from None
+
+
+def host_name(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2]  # without a password
+
+
+def _is_served(url: str) -> bool:
     import requests
 
     try:
         with requests.get(
-            url, timeout=FIRST_ANSWER_SECONDS, stream=True, allow_redirects=False
-        ) as response:
-            return response.status_code
+            url, timeout=CONNECT_SECONDS, stream=True, allow_redirects=False
+        ) as reply:
+            return reply.ok
     except (OSError, ValueError):
-        return None
-
-
-def refusal(url: str, status: int) -> FetchError:
-    return FetchError(f"{_host_name(url)} answered with HTTP status {status}.")
-
-
-def refuse_stall(url: str, error: Exception) -> None:
-    """Give up if the error is a timeout. Inside a body, one arrives as a ConnectionError."""
-    if "timed out" in str(error):
-        raise FetchError(f"{_host_name(url)} stalled for {STALL_SECONDS:g} seconds.") from None
-
-
-def _host_name(url: str) -> str:
-    return urlsplit(url).netloc.rpartition("@")[2]  # without a password
+        return False
 
 
 class _Host:
-    def __init__(self, url: str) -> None:
-        import requests  # noqa: F401 (now, so that a slow import is not taken for a silent host)
-
-        address = urlsplit(url)
-        self._url = url
-        self._answers = False
+    def __init__(self) -> None:
+        self.given_up: str | None = None  # why it is asked no further
+        self.serves_files: bool | None = None
         self._seconds_lost = 0.0
-        self._deadline = time.monotonic() + FIRST_ANSWER_SECONDS
-        # A thread, because no socket timeout covers the look-up of a name.
-        self._greeting = threading.Thread(
-            target=self._greet, args=[f"{address.scheme}://{address.netloc}/"], daemon=True
-        )
-        self._greeting.start()
 
-    def _greet(self, url: str) -> None:
-        self._answers = status_of(url) is not None
-
-    def ask(self, request: Callable[[], Answer]) -> Answer:
+    def ask(self, url: str, request: Callable[[], Answer]) -> Answer:
         import requests
 
-        name = _host_name(self._url)
-        self._greeting.join(max(0.0, self._deadline - time.monotonic()))
-        if not self._answers:
-            raise FetchError(
-                f"{name} cannot be reached: there is no network, or it is down. {OFFLINE_ADVICE}"
-            )
-        if self._seconds_lost >= PATIENCE_SECONDS:
-            raise FetchError(f"{name} kept failing, so it was not asked. Try again later.")
+        if self.given_up:
+            raise FetchError(self.given_up)
         start = time.monotonic()
         try:
             answer = request()
         except (FetchError, requests.RequestException) as error:
             self._seconds_lost += time.monotonic() - start
+            self.given_up = self._reason_to_give_up(url, error)
             if isinstance(error, FetchError):
                 raise
-            refuse_stall(self._url, error)
-            raise FetchError(f"The connection to {name} broke off.") from None
+            refuse_stall(url, error)
+            raise FetchError(f"The connection to {host_name(url)} broke off.") from None
         self._seconds_lost = 0.0
         return answer
+
+    def _reason_to_give_up(self, url: str, error: Exception) -> str | None:
+        # Where connections fail at once, each dataset can have its own try at no cost.
+        out_of_reach = isinstance(error, UnreachableError) and self._seconds_lost >= CONNECT_SECONDS
+        if out_of_reach or isinstance(error, LimitError):
+            return str(error)
+        if self._seconds_lost >= PATIENCE_SECONDS:
+            return f"{host_name(url)} kept failing, so it was not asked. Run again later."
+        return None

@@ -53,9 +53,14 @@ def fetch_dataset(dataset_id: int, hosts: Network) -> Description:
     try:
         description.arff.get(hosts)
     except FetchError as error:
-        raise FetchError(f"{error}{_parquet_advice(description)}") from None
+        raise FetchError(f"{error}{_parquet_advice(description, hosts)}") from None
     write_record(_folder() / f"{dataset_id}.json", asdict(description))
     return description
+
+
+def forget_description(dataset_id: int) -> None:
+    """Have the next run ask again, since an owner may correct a description."""
+    (_folder() / f"{dataset_id}.json").unlink(missing_ok=True)
 
 
 def suite_members(suite_id: int, hosts: Network) -> list[int]:
@@ -78,6 +83,15 @@ def _folder() -> Path:
 
 def _describe(client: Any, dataset_id: int) -> Description:
     found = client.datasets.get_dataset(dataset_id, download_data=False)
+    # The client does not read the status, but keeps the reply that tells it.
+    reply = Path(
+        client.config.get_cache_directory(), "datasets", str(dataset_id), "description.xml"
+    )
+    if b"<oml:status>deactivated<" in reply.read_bytes():
+        raise FetchError(
+            "OpenML has deactivated this dataset, as it does with faulty or replaced ones. Choose "
+            f"an active version, or download {found.url} and list that file under `datasets`."
+        )
     unused = [found.row_id_attribute, *(found.ignore_attribute or [])]
     return Description(
         id=dataset_id,
@@ -90,13 +104,13 @@ def _describe(client: Any, dataset_id: int) -> Description:
     )
 
 
-def _parquet_advice(description: Description) -> str:
+def _parquet_advice(description: Description, hosts: Network) -> str:
     url = description.parquet_url
-    if not url or (network.status_of(url) or 500) >= 400:
+    if not url or not hosts.serves_files(url):
         return ""
     return (
-        " Only OpenML's Parquet copy answers, and its column types may differ from the ARFF "
-        f"file's. To use it, download {url} and list that file under `datasets`, with its `target`."
+        " OpenML's Parquet copies answer, but their column types may differ from the ARFF files'. "
+        f"To use this one, download {url} and list that file under `datasets`, with its `target`."
     )
 
 
@@ -114,7 +128,7 @@ def _ask(hosts: Network, question: Callable[[Any], Answer]) -> Answer:
             except Exception:  # on an error page the client fails with whatever it trips over
                 raise FetchError(
                     "OpenML answered with an error page, or with something else that its client "
-                    "cannot read. Try again later."
+                    "cannot read. Run again later."
                 ) from None
 
     return hosts.ask(server(), request)

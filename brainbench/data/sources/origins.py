@@ -77,8 +77,6 @@ class Resolver:
             return copy
         source = f"openml:{dataset_id}"
         known = openml.cached_description(dataset_id)
-        if not known:
-            self._hosts.expect(openml.server())
         resolved = loading.ResolvedRequest(request, source, self._test_file(request), True)
         load = partial(loading.from_openml, resolved, dataset_id, self._hosts)
         return Origin(request.name or (known.name if known else source), source, load, True)
@@ -91,16 +89,12 @@ class Resolver:
         test = self._test_file(request)
         if entry.pinned and (self._options.source == "pinned" or not entry.openml):
             download = entry.pinned.download(entry.name)
-            if not download.path.exists():
-                self._hosts.expect(download.url)
             resolved = loading.ResolvedRequest(request, entry.pinned.url, test, True, entry)
             load = partial(
                 loading.from_pinned, resolved, entry.pinned.recipe, download, self._hosts
             )
             return Origin(name, resolved.source, load, True, entry, entry.pinned.recipe.shape)
         assert entry.openml  # every entry has one of the two
-        if not openml.cached_description(entry.openml.id):
-            self._hosts.expect(openml.server())
         resolved = loading.ResolvedRequest(request, f"openml:{entry.openml.id}", test, True, entry)
         load = partial(loading.from_openml_copy, resolved, entry.openml, self._hosts)
         return Origin(name, resolved.source, load, True, entry, entry.openml.recipe.shape)
