@@ -5,6 +5,7 @@ import hashlib
 import os
 import pickle
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +20,11 @@ from numba.core.typing.templates import AbstractTemplate
 from numba.extending import lower_builtin
 
 from brainbench.files import cache_folder
+
+
+def _checksum(content: bytes) -> bytes:
+    """It ends each file, since damaged machine code may load, and then crash or miscalculate."""
+    return zlib.crc32(content).to_bytes(4)
 
 
 class _Cache(caching.NullCache):
@@ -41,20 +47,23 @@ class _Cache(caching.NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            saved = pickle.loads(self._path(signature, context).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+            saved = self._path(signature, context).read_bytes()
+        except OSError:
+            return None
+        if saved[-4:] != _checksum(saved[:-4]):
             return None
         rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *saved)
+        return compiler.CompileResult._rebuild(context, *pickle.loads(saved[:-4]))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:
             raise TypeError(f"{self._name} reads a large global array. Pass it as an argument.")
         path = self._path(signature, compiled.target_context)
         draft = path.with_name(f".{path.name}-{os.urandom(4).hex()}")  # workers may race here
+        content = serialize.dumps(compiled._reduce())
         with suppress(OSError):  # with no folder to write to, each process compiles for itself
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(serialize.dumps(compiled._reduce()))
+            draft.write_bytes(content + _checksum(content))
             draft.replace(path)
 
 

@@ -96,6 +96,29 @@ def test_a_kernel_runs_where_its_cache_cannot_be_written(tmp_path, monkeypatch):
     assert kernel(lambda number: number + 1)(1) == 2
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda saved: b"",
+        lambda saved: saved[: len(saved) // 2],
+        lambda saved: bytes(len(saved)),
+        lambda saved: saved.replace(b"numba.core", b"numba.cone"),
+        lambda saved: saved.replace(np.float64(1234.567).tobytes(), np.float64(7).tobytes()),
+    ],
+    ids=["empty", "cut", "zeros", "name", "machine code"],
+)
+def test_a_damaged_kernel_is_compiled_again_and_kept(tmp_path, monkeypatch, damage):
+    def run():
+        scale = kernel(lambda number: number * 1234.567)
+        return scale(1.0), bool(scale.dispatcher.stats.cache_hits)
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    run()
+    (path,) = tmp_path.glob("*/*")
+    path.write_bytes(damage(path.read_bytes()))
+    assert [run(), run()] == [(1234.567, False), (1234.567, True)]
+
+
 def test_a_closure_is_refused():
     step = 1
     with pytest.raises(TypeError, match="closure"):
