@@ -3,7 +3,8 @@
 import math
 import os
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
@@ -29,6 +30,16 @@ def file_name(name: str) -> str:
     safe = quote(name, safe=" ()=,+")
     safe = f"%2E{safe[1:]}" if safe.startswith(".") else safe
     return safe if len(safe) <= 200 else f"{safe[:180]}-{zlib.crc32(name.encode()):08x}"
+
+
+def file_names(names: Iterable[str]) -> dict[str, str]:
+    """A file name for each, distinct even where case is ignored, as on Windows and macOS."""
+    files = {name: file_name(name) for name in names}
+    alike = Counter(file.lower() for file in files.values())
+    for name, file in files.items():
+        if alike[file.lower()] > 1 and name != name.lower():
+            files[name] = f"{file}@{zlib.crc32(name.encode()):08x}"  # no other name keeps its @
+    return files
 
 
 def decode(raw: bytes, where: str) -> str:

@@ -17,7 +17,7 @@ from brainbench.report.text import printable
 COMMANDS = ("run", "stats", "check", "explain", "models", "datasets")
 
 
-def _stop(error: Exception, status: int) -> NoReturn:
+def _stop(error: Exception | str, status: int) -> NoReturn:
     click.echo("\n".join(map(printable, f"Error: {error}".split("\n"))), err=True)
     sys.exit(status)
 
@@ -41,6 +41,10 @@ class _Commands(click.Group):
             _stop(error, 2)
         except OSError as error:  # a full disk or a forbidden folder is no bug of ours
             _stop(error, 1)
+        except MemoryError as error:
+            detail = f" ({error})" if str(error) else ""
+            remedy = "Use fewer or smaller datasets, fewer --jobs, or a machine with more memory."
+            _stop(f"brainbench ran out of memory{detail}. Finished results are kept. {remedy}", 1)
         except KeyboardInterrupt:
             click.echo("Interrupted. Finished results are kept.", err=True)
             sys.exit(130)

@@ -18,7 +18,6 @@ from brainbench.experiment.schedule import Schedule
 from brainbench.experiment.workers import start_workers
 from brainbench.store import connection, csv_files
 from brainbench.store.assembly import assemble_study
-from brainbench.store.database import Store
 from brainbench.store.folder import STORE_NAME, holding, is_result_folder
 from brainbench.store.study import Study
 
@@ -82,7 +81,7 @@ def dry_run(plan: Plan, folder: Path) -> list[Work]:
 def carry_out(plan: Plan, folder: Path, workers: Workers, observer: Observer) -> Study:
     if not is_result_folder(folder):
         csv_files.refuse_to_replace_others(folder)
-    with holding(folder) as store:
+    with holding(folder, observer.note) as store:
         plan = plan.for_store(store)
         work, timed_out = outstanding(plan, store)
         observer.planned(plan, work)
@@ -97,7 +96,7 @@ def carry_out(plan: Plan, folder: Path, workers: Workers, observer: Observer) ->
         (folder / csv_files.FOLDS_NAME).unlink(missing_ok=True)
         try:
             Runner(plan, Schedule(plan, work), store, folder, observer).run(workers)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, ConnectionError):  # the latter if a cluster is lost
             workers.close()
             _export(plan, store, folder)
             raise
@@ -105,8 +104,9 @@ def carry_out(plan: Plan, folder: Path, workers: Workers, observer: Observer) ->
         return _export(plan, store, folder)
 
 
-def _export(plan: Plan, store: Store, folder: Path) -> Study:
-    score_stored(plan, store)
+def _export(plan: Plan, store: connection.WritableStore, folder: Path) -> Study:
+    with store.transaction():
+        score_stored(plan, store)
     study = assemble_study(store, plan.manifest)
     csv_files.write_scores(folder, study)
     datasets = {problem.dataset.name: problem.dataset for problem in plan.problems}

@@ -1,18 +1,20 @@
 """What a store lacks of a plan: folds that must be trained, and scores that need no training."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from brainbench.experiment.conditions import UNCHANGED, Condition
+from brainbench.experiment.config import MOST_FOLDS_IN_A_CELL
 from brainbench.experiment.plan import Cell, Plan, Problem
 from brainbench.metrics import Metric
 from brainbench.metrics.predictions import concatenate
 from brainbench.metrics.tested import Tested
 from brainbench.resampling.folds import Place
 from brainbench.store.assembly import pooled_key, pools_of
-from brainbench.store.database import Store
+from brainbench.store.database import Failure, Store
 
 
 @dataclass(eq=False)
@@ -31,7 +33,7 @@ class Work:
 
 
 def outstanding(plan: Plan, store: Store) -> tuple[list[Work], set[str]]:
-    """The work, and the keys of cells that have timed out and were given no more time."""
+    """The work, and the keys of cells that have timed out and would do so again."""
     failures, spent = store.failures(), store.work_seconds()
     work, timed_out = [], set()
     # Twins are computed once, unless they are scored differently, as by another positive class.
@@ -44,15 +46,31 @@ def outstanding(plan: Plan, store: Store) -> tuple[list[Work], set[str]]:
                 places |= lacking
         if not places:
             continue
-        failure = failures.get(key)
-        if failure and 0 < (plan.config.time_limit or 0) <= (failure.time_limit or 0):
+        if key in failures and _would_time_out(cell, plan.config.time_limit, failures[key]):
             timed_out.add(key)
             continue
-        # Folds that are done again, for a metric or for their predictions, are not charged twice.
-        stored = store.folds(key, cell.problem.resampling.repeats).places_where(slice(None))
-        charged = spent[key] * len(set(stored) - places) / max(len(stored), 1)
+        # No charge for repeats that are not asked for, nor for folds that are to be done again.
+        repeats = cell.problem.resampling.repeats
+        stored = store.folds(key, MOST_FOLDS_IN_A_CELL if spent[key] else repeats)
+        used = set(stored.places_where(stored.places[:, 0] <= repeats)) - places
+        charged = spent[key] * len(used) / max(len(stored), 1)
         work.append(Work(cell, conditions, sorted(places), charged))
     return work[::-1], timed_out
+
+
+def timeout(cell: Cell, limit: float) -> Failure:
+    """Its message is also the record of how many repeats were too many."""
+    repeats = cell.problem.resampling.repeats
+    message = f"it passed the time limit of {limit:g} s for {repeats} repeat{'s' * (repeats > 1)}"
+    return Failure("timeout", message, "", limit)
+
+
+def _would_time_out(cell: Cell, limit: float | None, earlier: Failure) -> bool:
+    """Whether the cell has neither more time nor fewer repeats than when it last timed out."""
+    too_many = re.search(r"for (\d+) repeat", earlier.message)
+    if not (limit and earlier.time_limit and too_many):
+        return False
+    return limit <= earlier.time_limit and cell.problem.resampling.repeats >= int(too_many[1])
 
 
 def _scores_of(plan: Plan, problem: Problem) -> list[str]:

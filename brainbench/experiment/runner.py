@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Protocol
 
 from brainbench.experiment.observer import Observer
-from brainbench.experiment.outstanding import Work
+from brainbench.experiment.outstanding import Work, timeout
 from brainbench.experiment.plan import Plan
 from brainbench.experiment.schedule import Schedule
 from brainbench.experiment.task import Job, Outcome, Task
-from brainbench.store.database import Failure, Store
+from brainbench.store.connection import WritableStore
+from brainbench.store.database import Failure
 
 LOG_NAME = "models.log"
 _HEARTBEAT_SECONDS = 0.25
@@ -32,7 +33,7 @@ class Workers(Protocol):
 class Runner:
     plan: Plan
     schedule: Schedule
-    store: Store
+    store: WritableStore
     folder: Path
     observer: Observer
     _log_started: bool = False
@@ -44,22 +45,25 @@ class Runner:
         while True:
             # Workers get their next tasks first, and need not wait for the store.
             is_long = time.monotonic() - started > _SMALL_RUN_SECONDS
-            capacity = workers.capacity(is_long or self.schedule.needs_many_workers())
-            while len(running) < capacity:
-                if warm_ups:  # its failure shows again in the model's own tasks
-                    running[workers.submit([warm_ups.pop()])] = []
-                elif bundle := self.schedule.next_bundle(capacity):
-                    running[workers.submit([job for _, job in bundle])] = bundle
-                else:
-                    break
-            while finished:
-                self._record(*finished.pop())
+            try:
+                capacity = workers.capacity(is_long or self.schedule.needs_many_workers())
+                while len(running) < capacity:
+                    if warm_ups:  # its failure shows again in the model's own tasks
+                        running[workers.submit([warm_ups.pop()])] = []
+                    elif bundle := self.schedule.next_bundle(capacity):
+                        running[workers.submit([job for _, job in bundle])] = bundle
+                    else:
+                        break
+            finally:  # even if the workers are lost
+                self._record_all(finished)
             self.observer.advanced(
                 self.schedule.seconds_done(), self.schedule.seconds_left(), capacity
             )
             if not running:
                 return
             for future in wait(running, _HEARTBEAT_SECONDS, FIRST_COMPLETED).done:
+                if future.exception():
+                    self._record_all(finished)
                 bundle, outcomes = running.pop(future), future.result()
                 if not bundle and outcomes[0].printed:
                     self._log(f"== while a model was loaded\n{outcomes[0].printed}\n")
@@ -71,12 +75,17 @@ class Runner:
         limit, result = self.plan.config.time_limit, outcome.result
         stopped = isinstance(result, Failure) and result.kind == "timeout"
         if limit and (stopped or (outcome.seconds and work.spent + outcome.seconds > limit)):
-            result = Failure("timeout", f"it passed the time limit of {limit:g} s", "", limit)
+            result = timeout(work.cell, limit)
         if isinstance(result, Failure):
             self.schedule.abandon(work, task)
         else:
             self.schedule.finish(work, task, outcome.seconds)
         return dataclasses.replace(outcome, result=result)
+
+    def _record_all(self, finished: list[tuple[Work, Outcome]]) -> None:
+        with self.store.transaction():
+            while finished:
+                self._record(*finished.pop())
 
     def _record(self, work: Work, outcome: Outcome) -> None:
         (dataset, model), key, result = work.cell.names, work.cell.keys[0], outcome.result

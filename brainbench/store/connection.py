@@ -1,14 +1,61 @@
-"""Opening the store's file, whatever its format version."""
+"""Opening the store's file, whatever its format version.
+
+It keeps SQLite's rollback journal. A write-ahead log needs shared memory, which the network file
+systems of clusters lack.
+"""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from brainbench import __version__
 from brainbench.errors import InputError
 from brainbench.store.database import FORMAT_VERSION, Store, create_tables
 from brainbench.store.migrations import migrate
+
+_LOCK_SECONDS = 60.0  # the longest wait to open the store
+_COMMIT_SECONDS = 1.0  # of one try to commit, during which Ctrl-C goes unheard
+_QUIET_TRIES = 10
+_NO_LOCKS = sqlite3.SQLITE_IOERR_LOCK, sqlite3.SQLITE_IOERR_RDLOCK, sqlite3.SQLITE_IOERR_UNLOCK
+
+
+class _Connection(sqlite3.Connection):
+    """Its `with` blocks nest. The outermost commits, and waits for any readers to finish."""
+
+    on_long_wait: Callable[[], None] | None = None
+    _depth = 0
+
+    def __enter__(self) -> "_Connection":
+        self._depth += 1
+        return self
+
+    def __exit__(self, kind: Any, *_: Any) -> Any:
+        self._depth -= 1
+        if self._depth:
+            return
+        try:
+            tries = 0
+            while kind is None and not self._try_to_commit():
+                if (tries := tries + 1) == _QUIET_TRIES and self.on_long_wait:
+                    self.on_long_wait()
+        finally:
+            self.rollback()
+
+    def _try_to_commit(self) -> bool:
+        try:
+            self.commit()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+        return not self.in_transaction
+
+
+class WritableStore(Store):
+    def transaction(self) -> sqlite3.Connection:
+        """A commit waits for the disk, so what is added within this `with` block shares one."""
+        return self._db
 
 
 @contextmanager
@@ -26,19 +73,19 @@ def reading(path: Path) -> Iterator[Store]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Store]:
+def writing(path: Path, note: Callable[[str], None] = lambda _: None) -> Iterator[WritableStore]:
     with _connect(path, path) as connection:
+        connection.on_long_wait = lambda: note(f"Waiting for a program that is reading {path}.")
+        # A killed run of release 0.1.0 leaves a write-ahead log. Under an exclusive lock it can be
+        # taken in without shared memory.
+        connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+        _format_version(connection, path)
+        connection.execute("PRAGMA journal_mode = DELETE")
+        connection.execute("PRAGMA locking_mode = NORMAL")
         _bring_up_to_date(connection, path)
-        # A write-ahead log makes a commit cheap enough to have one for each task.
-        connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("PRAGMA synchronous = NORMAL")
-        try:
-            yield Store(connection)
-        finally:
-            # At rest the store is one file, which opens in a read-only folder too.
-            with suppress(sqlite3.OperationalError):
-                connection.execute("PRAGMA busy_timeout = 0")
-                connection.execute("PRAGMA journal_mode = DELETE")
+        connection.execute("PRAGMA cache_spill = OFF")  # so only a commit shuts readers out
+        connection.execute(f"PRAGMA busy_timeout = {1000 * _COMMIT_SECONDS:.0f}")
+        yield WritableStore(connection)
 
 
 def _bring_up_to_date(connection: sqlite3.Connection, path: Path) -> None:
@@ -48,28 +95,49 @@ def _bring_up_to_date(connection: sqlite3.Connection, path: Path) -> None:
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         if version:
-            migrate(connection, version)
+            try:
+                migrate(connection, version)
+            except (ValueError, LookupError, TypeError) as error:
+                raise _damaged(path, f"a record of an earlier run is damaged ({error!r})") from None
         else:
             create_tables(connection)
         connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 @contextmanager
-def _connect(path: Path, address: Path | str) -> Iterator[sqlite3.Connection]:
+def _connect(path: Path, address: Path | str) -> Iterator[_Connection]:
     try:
-        with closing(sqlite3.connect(address, timeout=60)) as connection:
+        connection = sqlite3.connect(address, timeout=_LOCK_SECONDS, factory=_Connection)
+        with closing(connection):
             yield connection
     except sqlite3.DatabaseError as error:
-        cause = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        code = getattr(error, "sqlite_errorcode", 0)
+        cause = code & 0xFF
         if cause in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-            raise InputError(f"{path}: {error}. Restore it, or use another folder.") from None
+            raise _damaged(path, str(error)) from None
+        if str(error).startswith("Could not decode"):  # Python's own error, which has no code
+            raise _damaged(path, "some of its text is damaged") from None
+        if code in _NO_LOCKS:
+            raise cannot_lock(path) from None
         if cause in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             raise OSError(
-                f"{path}: {error}. What was stored is safe. Free some disk space and run again."
+                f"{path}: {error}. What was stored is safe. Check that the disk is connected, and"
+                " that neither it nor your quota is full. Then run again."
             ) from None
         if cause in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_BUSY):
             raise InputError(f"{path}: {error}. Check who may write it and has it open.") from None
         raise
+
+
+def _damaged(path: Path, problem: str) -> InputError:
+    return InputError(f"{path}: {problem}. Restore it, or use another folder.")
+
+
+def cannot_lock(path: Path) -> InputError:
+    return InputError(
+        f"{path}: its file system cannot lock files. Use a folder on another disk, or ask for this"
+        " one to be mounted with locks (on Lustre, the option 'flock')."
+    )
 
 
 def _format_version(connection: sqlite3.Connection, path: Path) -> int:

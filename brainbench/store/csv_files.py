@@ -10,7 +10,7 @@ import numpy as np
 
 from brainbench.data.dataset import Dataset
 from brainbench.errors import InputError
-from brainbench.files import file_name, replacing
+from brainbench.files import file_names, replacing
 from brainbench.metrics.predictions import Predictions
 from brainbench.resampling.folds import Place
 from brainbench.store.cells import guard
@@ -70,8 +70,9 @@ def write_predictions(
     if not manifest.save_predictions and not (folder / "predictions").is_dir():
         return
     protocols = {record.name: record.protocol for record in manifest.datasets}
+    folders, stems = file_names(protocols), file_names(record.name for record in manifest.models)
     for dataset, model, (key, *_) in manifest.cells:
-        path = folder / "predictions" / file_name(dataset) / f"{file_name(model)}.csv"
+        path = folder / "predictions" / folders[dataset] / f"{stems[model]}.csv"
         repeats, folds = protocols[dataset].repeats, protocols[dataset].folds
         kept = len(store.predicted_places(key, repeats))
         can_be_renewed = path.is_file() and kept == repeats * folds

@@ -8,11 +8,13 @@ import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 
+import pandas as pd
 import pytest
 
 import brainbench
 from brainbench.errors import InputError
 from brainbench.store.folder import is_result_folder, read_study
+from tests.experiment.test_faults import hurry
 from tests.studies import (
     FAULTY,
     IRIS,
@@ -40,11 +42,16 @@ def dask(*arguments, folder):
 
 
 @pytest.fixture
-def scheduler(tmp_path):
+def scheduler_process(tmp_path):
     file = tmp_path / "scheduler.json"
-    with dask("scheduler", "--port", 0, "--scheduler-file", file, folder=tmp_path):
+    with dask("scheduler", "--port", 0, "--scheduler-file", file, folder=tmp_path) as process:
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        yield json.loads(file.read_text())["address"]
+        yield process
+
+
+@pytest.fixture
+def scheduler(scheduler_process, tmp_path):
+    return json.loads((tmp_path / "scheduler.json").read_text())["address"]
 
 
 @contextmanager
@@ -70,7 +77,7 @@ def test_a_cluster_that_loses_a_worker_gives_local_results(scheduler, tmp_path):
         run = start("run", write_config(tmp_path, content), "--out", out, "--scheduler", scheduler)
         wait_until(lambda: is_result_folder(out))
         model_file.unlink()  # workers cannot have read it from disk
-        wait_until(lambda: (out / "results.sqlite-wal").exists() and _stored(out))
+        wait_until(lambda: _stored(out))
         os.killpg(doomed.pid, signal.SIGKILL)
         assert _stored(out) < len(local.scores)
         _, errors = run.communicate(timeout=180)
@@ -85,9 +92,12 @@ def _stored(folder):
         return 0
 
 
-def test_faults_stay_in_their_cells_and_a_killed_run_leaves_no_process(scheduler, tmp_path):
+def test_faults_stay_in_their_cells_and_a_killed_run_leaves_no_process(
+    scheduler, tmp_path, monkeypatch
+):
+    hurry(monkeypatch, "hang")
     with workers(scheduler, 1, tmp_path):
-        content = study_of(faulty("hang"), faulty("segfault"), "zero_r", time_limit=1)
+        content = study_of(faulty("hang"), faulty("segfault"), "zero_r", time_limit=600)
         study = brainbench.run(content, tmp_path / "faults", scheduler=scheduler)
         assert {gap.model: gap.kind for gap in study.gaps} == {
             "hang": "timeout",
@@ -103,6 +113,23 @@ def test_faults_stay_in_their_cells_and_a_killed_run_leaves_no_process(scheduler
         run.kill()
         run.communicate()
         assert wait_until(lambda: is_gone(hanging), seconds=30)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_a_lost_scheduler_is_named_and_finished_folds_are_written(
+    scheduler, scheduler_process, tmp_path, stop
+):
+    switch, out = tmp_path / "switch", tmp_path / "out"
+    switch.touch()
+    config = write_config(tmp_path, study_of(faulty("none"), faulty("hang", only_if=str(switch))))
+    with workers(scheduler, 1, tmp_path):
+        run = start("run", config, "--out", out, "--scheduler", scheduler)
+        wait_until(lambda: switch.read_text() and _stored(out))
+        os.kill(scheduler_process.pid, stop)
+        _, errors = run.communicate(timeout=180)
+    assert (run.returncode, f"{scheduler} was lost" in errors) == (1, True), errors
+    assert "Traceback" not in errors, errors
+    assert len(pd.read_csv(out / "folds.csv")) == len(read_study(out).scores) > 0
 
 
 def test_a_worker_of_another_version_is_refused(scheduler, tmp_path):

@@ -1,8 +1,16 @@
 """A faulty model costs its own cell and nothing else."""
 
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 import brainbench
+from brainbench.data.dataset import Dataset
+from brainbench.experiment import api
+from brainbench.experiment.schedule import Schedule
 from brainbench.experiment.workers.local import LocalWorkers
 from brainbench.models import BUILT_IN
 from brainbench.store.folder import read_study
@@ -10,7 +18,7 @@ from tests.studies import IRIS, LABOR, faulty, invoke, numbers, study_of, write_
 
 FAULTS = {
     "raise": ("failed", "RuntimeError: deliberate [bold]fault"),
-    "hang": ("timeout", "time limit of 2 s"),
+    "hang": ("timeout", "time limit of 600 s"),
     "exit": ("failed", "exited with status 7"),
     "sys.exit": ("failed", "SystemExit"),
     "killed": ("failed", "memory"),
@@ -21,9 +29,20 @@ FAULTS = {
 }
 
 
-def test_each_fault_costs_only_its_own_cell(tmp_path):
+def hurry(monkeypatch, model):
+    """Only this model runs out of time, and soon. The others pass however busy the machine is."""
+
+    def hurried(*arguments, make=Schedule._task):
+        task = make(*arguments)
+        return replace(task, seconds_allowed=0.3) if task.model_name == model else task
+
+    monkeypatch.setattr(Schedule, "_task", hurried)
+
+
+def test_each_fault_costs_only_its_own_cell(tmp_path, monkeypatch):
+    hurry(monkeypatch, "hang")
     models = [*map(faulty, [*FAULTS, "print", "scribble", "none"]), "zero_r"]
-    config = write_config(tmp_path, study_of(*models, time_limit=2))
+    config = write_config(tmp_path, study_of(*models, time_limit=600))
     result = invoke("run", config, "--out", tmp_path / "out", "--jobs", 1)
     study = read_study(tmp_path / "out")
 
@@ -79,6 +98,39 @@ def test_a_limit_is_summed_over_tasks_and_retried_only_when_raised(tmp_path):
 
     whole = brainbench.run(study_of(slow, folds=6, time_limit=60), tmp_path, jobs=1)
     assert (whole.gaps, len(numbers(whole))) == ((), 6)
+
+
+def test_a_timeout_is_tried_again_with_fewer_repeats(tmp_path, monkeypatch):
+    def gaps(repeats):
+        content = study_of(faulty("hang", only_if=str(switch)), repeats=repeats, time_limit=600)
+        return [gap.kind for gap in brainbench.run(content, tmp_path, jobs=1).gaps]
+
+    switch = tmp_path / "switch"
+    switch.touch()
+    with monkeypatch.context() as patch:
+        hurry(patch, "hang")
+        assert gaps(3) == ["timeout"]
+    switch.unlink()
+    assert [gaps(4), gaps(3), gaps(2)] == [["timeout"], ["timeout"], []]
+
+
+def test_repeats_that_are_not_asked_for_use_up_no_time(tmp_path):
+    brainbench.run(study_of("zero_r", repeats=4), tmp_path, jobs=1)
+    with closing(sqlite3.connect(tmp_path / "results.sqlite")) as database, database:
+        database.execute("UPDATE cells SET work_seconds = 1200")
+        for table in ("folds", "predictions"):
+            database.execute(f"DELETE FROM {table} WHERE repeat = 1 AND fold = 1")
+    assert brainbench.run(study_of("zero_r", time_limit=600), tmp_path, jobs=1).gaps == ()
+
+
+@pytest.mark.parametrize("place", [(api, "load_all"), (Dataset, "__reduce_ex__")])
+def test_a_run_that_is_out_of_memory_says_so(tmp_path, monkeypatch, place):
+    """While it reads a dataset, and while it sends one to a worker."""
+    monkeypatch.setattr(*place, lambda *_, **__: np.empty(2**62, np.uint8))
+    config = write_config(tmp_path, study_of("zero_r"))
+    result = invoke("run", config, "--out", tmp_path / "out", "--jobs", 1)
+    assert (result.exit_code, "ran out of memory" in result.stderr) == (1, True)
+    assert "Traceback" not in result.stderr
 
 
 @pytest.mark.parametrize(

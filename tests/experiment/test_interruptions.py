@@ -3,12 +3,15 @@
 import os
 import resource
 import signal
+import time
+from types import SimpleNamespace
 
 import pandas as pd
 import psutil
 import pytest
 
 import brainbench
+from brainbench.experiment.workers import process
 from brainbench.store.folder import read_study
 from tests.studies import (
     IRIS,
@@ -53,6 +56,31 @@ def test_a_signal_keeps_finished_work_and_leaves_no_worker(tmp_path, stop):
     switch.unlink()
     resumed = invoke("run", config, "--out", out, "--jobs", 1)
     assert (resumed.exit_code, "3 folds to compute" in resumed.stderr) == (0, True)
+
+
+SUSPENDED = """
+import os, time
+from sklearn.dummy import DummyClassifier
+
+class Suspended(DummyClassifier):
+    def fit(self, X, y):
+        if len(X) == 100:  # a real fold, and no warm-up
+            time.perf_counter = lambda clock=time.perf_counter: clock() + 3600
+            os.makedirs({woken!r}, exist_ok=True)
+            time.sleep(0.1)
+        return super().fit(X, y)
+"""
+
+
+def test_time_spent_suspended_counts_toward_no_limit(tmp_path, monkeypatch):
+    """The clocks of the worker and of the run jump by an hour in the middle of a task."""
+    woken = tmp_path / "woken"
+    (tmp_path / "mine.py").write_text(SUSPENDED.format(woken=str(woken)))
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + 3600 * woken.exists())
+    monkeypatch.setattr(process, "time", clock)
+    content = study_of(f"{tmp_path / 'mine.py'}:Suspended", time_limit=600)
+    study = brainbench.run(content, tmp_path / "out", jobs=1)
+    assert (woken.exists(), study.gaps, len(study.scores)) == (True, (), 3)
 
 
 def test_a_full_disk_keeps_what_was_stored(tmp_path):

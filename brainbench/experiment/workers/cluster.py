@@ -1,11 +1,13 @@
 """Workers on a Dask cluster. They get data and code with their tasks, and need no shared disk."""
 
+import logging
 import pickle
 import time
 import uuid
 import warnings
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from brainbench import __version__
@@ -36,9 +38,10 @@ class ClusterWorkers:
 
     def _refuse_other_versions(self) -> None:
         """Workers that join later are checked by each task."""
-        versions = self._client.run(
-            lambda: getattr(__import__("brainbench"), "__version__", None), on_error="return"
-        )
+        with self._connected():
+            versions = self._client.run(
+                lambda: getattr(__import__("brainbench"), "__version__", None), on_error="return"
+            )
         for worker, version in versions.items():
             if version != __version__:
                 self.close()
@@ -49,10 +52,11 @@ class ClusterWorkers:
                 )
 
     def capacity(self, all_of_them: bool) -> int:
+        if self._client.status != "running":
+            raise self._lost()
         if time.monotonic() - self._counted > _CENSUS_SECONDS:
-            if self._client.status != "running":
-                raise self._lost()
-            threads = sum(self._client.nthreads().values())
+            with self._connected():
+                threads = sum(self._client.nthreads().values())
             if threads == 0 and self._threads != 0:
                 self._note(f"Waiting for a worker to join {self._address}.")
             self._threads, self._counted = threads, time.monotonic()
@@ -62,11 +66,12 @@ class ClusterWorkers:
         from brainbench.experiment.workers import remote
 
         tasks = pickle.dumps([job.task for job in jobs])
-        datasets = [job.dataset and self._send(job.dataset) for job in jobs]
         future: Future[list[Outcome]] = Future()
-        arguments = __version__, self._run, tasks, *datasets
-        remote_future = self._client.submit(remote.run_jobs, *arguments, pure=False)
-        remote_future.add_done_callback(lambda done: self._deliver(done, future, len(jobs)))
+        with self._connected():
+            datasets = [job.dataset and self._send(job.dataset) for job in jobs]
+            arguments = __version__, self._run, tasks, *datasets
+            remote_future = self._client.submit(remote.run_jobs, *arguments, pure=False)
+            remote_future.add_done_callback(lambda done: self._deliver(done, future, len(jobs)))
         return future
 
     def _send(self, dataset: Dataset) -> Any:
@@ -90,10 +95,31 @@ class ClusterWorkers:
             failure = Failure("failed", "several Dask workers died running it")
             future.set_result([Outcome(failure)] * jobs)
         except BaseException as error:
-            future.set_exception(self._lost() if done.cancelled() else error)
+            is_lost = done.cancelled() or self._client.status != "running"
+            future.set_exception(self._lost() if is_lost else error)
 
-    def _lost(self) -> OSError:
-        return OSError(f"the scheduler at {self._address} was lost. Finished results are kept.")
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        """Dask's error for a lost scheduler depends on how far it is with noticing."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, OSError | CancelledError) or self._client.status != "running":
+                raise self._lost() from None
+            raise
+
+    def _lost(self) -> ConnectionError:
+        return ConnectionError(
+            f"the scheduler at {self._address} was lost. Finished results are kept: run again to"
+            " go on from them."
+        )
 
     def close(self) -> None:
-        self._client.close()
+        """A client that is trying to reconnect logs a traceback for each step that is cut short."""
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            with suppress(OSError):
+                self._client.close()
+        finally:
+            log.disabled = was_disabled

@@ -7,6 +7,7 @@ compiled code. So each process has a loky executor of its own, which it kills an
 import dataclasses
 import math
 import os
+import pickle
 import re
 import signal
 import tempfile
@@ -29,6 +30,7 @@ _ENVIRONMENT = {f"{name}_THREADS": "1" for name in _THREAD_LIMITS} | {
     "PYTHONUNBUFFERED": "1",
 }
 POLL_SECONDS = 0.02
+_LONGEST_POLL_SECONDS = 0.5  # any more was spent suspended, as by Ctrl-Z or a closed lid
 MOST_PRINTED = 64 * 1024  # bytes kept of what one task prints: the last ones
 
 
@@ -98,7 +100,9 @@ class WorkerProcess:
             self._call("hold", dataset)
             sent[0] = Job(sent[0].task, None)
         limits = [job.task.seconds_allowed for job in jobs if job.task.seconds_allowed is not None]
-        return self._call("run", sent, seconds=min(limits, default=None))
+        outcomes, awake = self._timed_call("run", sent, limit=min(limits, default=math.inf))
+        # The process's own clock runs on while it is suspended.
+        return [dataclasses.replace(each, seconds=min(each.seconds, awake)) for each in outcomes]
 
     def _warm_up(self, task: Task | None) -> Failure | None:
         """For a task's model or, given None, for the folds and metrics."""
@@ -113,16 +117,29 @@ class WorkerProcess:
             self._warm.add(what)
         return None
 
-    def _call(self, function: str, *args: Any, seconds: float | None = None) -> Any:
+    def _call(self, function: str, *args: Any) -> Any:
+        return self._timed_call(function, *args, limit=math.inf)[0]
+
+    def _timed_call(self, function: str, *args: Any, limit: float) -> tuple[Any, float]:
+        """What it returns, and the seconds that it took while the run was not suspended."""
         assert self._executor is not None
+        awake, now = 0.0, time.monotonic()
         future = self._executor.submit(startup.call, function, *args)
-        deadline = math.inf if seconds is None else time.monotonic() + seconds
-        while not wait([future], POLL_SECONDS).done:
+        while True:
+            is_done = wait([future], POLL_SECONDS).done
+            before, now = now, time.monotonic()
+            awake += min(now - before, _LONGEST_POLL_SECONDS)
+            if is_done:
+                break
             if self._should_stop():
                 raise CancelledError
-            if time.monotonic() > deadline:
+            if awake > limit:
                 raise TimeoutError
-        return future.result()
+        error = future.exception()
+        # Of an error while it sends a dataset, loky keeps only the text.
+        if isinstance(error, pickle.PicklingError) and "MemoryError" in str(error.__cause__):
+            raise MemoryError("a dataset could not be sent to a worker")
+        return future.result(), awake
 
     def _take_printed(self) -> str:
         size = self._output.seek(0, os.SEEK_END)

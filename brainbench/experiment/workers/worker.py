@@ -55,7 +55,7 @@ def _turn_to_compile(name: str) -> Iterator[None]:
     import filelock
 
     lock = filelock.FileLock(cache_folder() / "locks" / name)
-    with suppress(OSError):
+    with suppress(OSError, NotImplementedError):  # the latter where files cannot be locked
         lock.acquire()
     try:
         yield
