@@ -87,7 +87,9 @@ def _arrive(grower: Grower, cases: np.ndarray, weights: np.ndarray) -> bool:
         totals[label] = 0
     for index in range(len(cases)):
         totals[label_of(cases[index])] += cases[index] & LOW_16
-        is_plain &= cases[index] & LOW_16 > 0
+        if not cases[index] & LOW_16:
+            is_plain = False
+            break
     for index in range(0 if is_plain else len(cases)):
         row = grower.order[index] = row_of(cases[index])
         grower.case_of[row], grower.weighing.weight_of[row] = cases[index], weights[index]

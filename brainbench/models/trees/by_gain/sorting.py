@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, inner
+from brainbench.compiled.jit import inlined
 from brainbench.compiled.simd import Lanes, if_above, load, store, zeros
 from brainbench.models.brain.recall_network.quicksort import ROW_BITS, Sorter, sort
 
@@ -25,7 +25,7 @@ class Sorting(NamedTuple):
 class Ties(NamedTuple):
     """What it takes besides to leave ties in Weka's order."""
 
-    key_of: np.ndarray  # by row
+    key_of: np.ndarray  # by row, or by rank
     starts: np.ndarray  # these are a `Sorter`'s
     ups: np.ndarray
     downs: np.ndarray
@@ -98,7 +98,39 @@ def sort_items(sorting: Sorting, n_items: int, n_keys: int) -> None:
         given = target
 
 
-@inner
+@inlined
+def _key_by_counting(ties: Ties, order: np.ndarray, n_ranks: int) -> int:
+    """Make the keys run 0, 1, 2 and so on, find where each `starts`, and return their number."""
+    keys, n_keys, start = ties.key_of, 0, 0
+    for rank in range(n_ranks):
+        keys[rank] = 0
+    for index in range(len(order)):
+        keys[np.uint64(order[index] >> 32)] += 1
+    for rank in range(n_ranks):
+        count = keys[rank]
+        keys[rank], ties.starts[np.uint64(n_keys)] = n_keys, start
+        n_keys, start = n_keys + (count > 0), start + count
+    for index in range(len(order)):
+        order[index] = np.int64(keys[np.uint64(order[index] >> 32)]) << 32 | order[index] & ROW_BITS
+    return n_keys
+
+
+@inlined
+def _key_by_sorting(ties: Ties, order: np.ndarray, result: np.ndarray) -> int:
+    """Likewise, from the same items in the order of their keys."""
+    n_keys, previous = 0, -1
+    for index in range(len(order)):
+        item = result[index]
+        ties.starts[np.uint64(n_keys)] = index
+        n_keys += item >> 32 != previous
+        ties.key_of[item & ROW_BITS], previous = n_keys - 1, item >> 32
+    for index in range(len(order)):
+        row = order[index] & ROW_BITS
+        order[index] = np.int64(ties.key_of[row]) << 32 | row
+    return n_keys
+
+
+@inlined
 def sort_rows(
     sorting: Sorting, ties: Ties, order: np.ndarray, ranks: np.ndarray, n_ranks: int, as_weka: bool
 ) -> None:
@@ -109,20 +141,16 @@ def sort_rows(
     """
     for index in range(len(order)):
         row = order[index] & ROW_BITS
-        sorting.given[index] = min(np.int64(np.uint32(ranks[row])), n_ranks) << 32 | row
-    sort_items(sorting, len(order), n_ranks + 1)
-    result, n_keys, previous = sorting.result[1:], 0, -1
-    for index in range(len(order)):
-        item = result[index]
-        ties.starts[np.uint64(n_keys)] = index
-        n_keys += item >> 32 != previous
-        ties.key_of[item & ROW_BITS], previous = n_keys - 1, item >> 32
-    if n_keys == len(order) or not as_weka:
-        for index in range(len(order)):
-            order[index] = result[index]
-        return
+        key = min(np.int64(np.uint32(ranks[row])), n_ranks)
+        order[index] = sorting.given[index] = key << 32 | row
+    if as_weka and n_ranks < 4 * len(order):
+        n_keys = _key_by_counting(ties, order, n_ranks + 1)
+    else:
+        sort_items(sorting, len(order), n_ranks + 1)
+        n_keys = _key_by_sorting(ties, order, sorting.result[1:]) if as_weka else len(order)
+        if n_keys == len(order):
+            for index in range(len(order)):
+                order[index] = sorting.result[index + 1]
+            return
     ties.starts[n_keys] = len(order)
-    for index in range(len(order)):
-        row = order[index] & ROW_BITS
-        order[index] = np.int64(ties.key_of[row]) << 32 | row
     sort(Sorter(order, ties.starts, sorting.spare, ties.ups, ties.downs, ties.pending), n_keys)

@@ -14,6 +14,8 @@ from brainbench.models.filters.contingency import column_entropy, conditional_en
 from brainbench.models.trees.by_gain.whole import CONSTANT, Offer
 from brainbench.models.trees.tree import EPSILON
 
+_ONE_OR_ZERO = np.array([1.0, 0.0])  # looked up, since a conversion would become a branch
+
 
 class Weighing(NamedTuple):
     y: np.ndarray
@@ -22,12 +24,15 @@ class Weighing(NamedTuple):
     trial: np.ndarray
     shares: np.ndarray  # by branch
     missing: np.ndarray  # rows
+    cuts: np.ndarray  # places in an order
 
 
 def new_weighing(y: np.ndarray, levels: np.ndarray, n_classes: int) -> Weighing:
     lines = levels.max(initial=2) + 1
     table, trial = np.empty((lines, n_classes)), np.empty((3, n_classes))
-    return Weighing(y, np.empty(len(y)), table, trial, np.empty(lines), np.empty(len(y), np.int64))
+    return Weighing(
+        y, np.empty(len(y)), table, trial, np.empty(lines), *np.empty((2, len(y)), np.int64)
+    )
 
 
 @inlined
@@ -45,46 +50,70 @@ def copy_table(table: np.ndarray, copy: np.ndarray) -> None:
 
 
 @inlined
-def _class_of_group(
-    weighing: Weighing, order: np.ndarray, start: int, slight: float
-) -> tuple[int, int]:
-    """Where the rows of one value stop, and their class; -1 if they are mixed, or one is slight."""
-    stop, label = start, np.int64(weighing.y[order[np.uint64(start)] & ROW_BITS])
-    while stop < len(order) and order[np.uint64(stop)] >> 32 == order[np.uint64(start)] >> 32:
-        row = order[np.uint64(stop)] & ROW_BITS
-        label |= -np.int64((weighing.y[row] != label) | (weighing.weight_of[row] < slight))
-        stop += 1
-    return stop, label
+def _list_cuts(weighing: Weighing, order: np.ndarray, slight: float) -> int:
+    """List the first of the `cuts`, and those that do not lie amid rows of one class.
+
+    Entropy is concave in the weight of one class that changes sides, so no other cut is best
+    (Fayyad and Irani 1992), unless rounding outweighs a `slight` row.
+    """
+    key, label, is_mixed = order[0] >> 32, -1, 1
+    n_cuts = start = listed = 0
+    for index in range(len(order)):
+        row = order[index] & ROW_BITS
+        own = np.int64(weighing.y[row]) | -np.int64(weighing.weight_of[row] < slight)
+        is_gap, differs = np.int64(order[index] >> 32 != key), np.int64((own != label) | (own < 0))
+        start += (index - start) & -is_gap
+        is_new = (differs | is_gap & is_mixed) & np.int64(start != listed)
+        weighing.cuts[np.uint64(n_cuts)] = start
+        n_cuts, listed = n_cuts + is_new, listed + ((start - listed) & -is_new)
+        key, label, is_mixed = order[index] >> 32, own, (is_mixed | differs) & ~is_gap
+    return n_cuts
 
 
-@inner
+@inlined
 def best_cut(
     weighing: Weighing, order: np.ndarray, table: np.ndarray, before: float
 ) -> tuple[int, float]:
     """How many of the sorted rows lie below the best cut, or 0 if there is none, and its gain.
 
-    `table` starts with all of them in branch 1, and ends as that cut's. Entropy is concave in the
-    weight of one class that changes sides, so no cut amid rows of one class is best (Fayyad and
-    Irani 1992), unless rounding outweighs a slight row.
+    `table` starts with all of them in branch 1, and ends as that cut's.
     """
     trial, total = weighing.trial[: len(table)], 0.0
     copy_table(table, trial)
     for weight in table[1]:
         total += weight
-    best, place, start, previous = -np.inf, 0, 0, -1
-    while start < len(order):
-        stop, label = _class_of_group(weighing, order, start, EPSILON * total)
-        if start and (label < 0 or label != previous or not place):
-            gain = before - conditional_entropy(trial)
-            if gain > best:
-                best, place = gain, start
-                copy_table(trial, table)
-        for index in range(start, stop):
+    best, place, start = -np.inf, 0, 0
+    for cut in weighing.cuts[: _list_cuts(weighing, order, EPSILON * total) if len(order) else 0]:
+        for index in range(start, cut):
             row = order[np.uint64(index)] & ROW_BITS
-            trial[0, np.uint32(weighing.y[row])] += weighing.weight_of[row]
-            trial[1, np.uint32(weighing.y[row])] -= weighing.weight_of[row]
-        start, previous = stop, label
+            own, weight = np.uint32(weighing.y[row]), weighing.weight_of[row]
+            trial[0, own] += weight
+            trial[1, own] -= weight
+        gain, start = before - conditional_entropy(trial), cut
+        if gain > best:
+            best, place = gain, cut
+            copy_table(trial, table)
     return place, best
+
+
+@inlined
+def _sum_one_cell(
+    weighing: Weighing, order: np.ndarray, ranks: np.ndarray, table: np.ndarray, shift: int
+) -> int:
+    """Sum the middle row's cell, list the other rows as `missing`, and return their number.
+
+    Most rows often share a cell, and in memory each addition would wait long for the last.
+    """
+    middle, n_others = order[len(order) >> 1] & ROW_BITS, 0
+    line, label, total = np.int64(ranks[middle]) >> shift, weighing.y[middle], 0.0
+    for index in range(len(order)):
+        row = order[index] & ROW_BITS
+        is_other = np.uint32((np.int64(ranks[row]) >> shift ^ line | weighing.y[row] ^ label) != 0)
+        total += weighing.weight_of[row] * _ONE_OR_ZERO[is_other]
+        weighing.missing[np.uint64(n_others)] = row
+        n_others += is_other
+    table[line + (shift > 0), label] = total
+    return n_others
 
 
 @inner
@@ -96,17 +125,19 @@ def tabulate(
     They are also listed as `missing`, and their number is returned.
     """
     clear(table)
-    n_missing = 0
+    n_missing, shift, bit = 0, 0 if is_nominal else 63, np.int64(not is_nominal)
+    if len(order) > 32 and ranks[order[len(order) >> 1] & ROW_BITS] >= 0:
+        order = weighing.missing[: _sum_one_cell(weighing, order, ranks, table, shift)]
     for index in range(len(order)):
         row = order[index] & ROW_BITS
-        line = np.int64(ranks[row]) if is_nominal else 1 | np.int64(ranks[row]) >> 63
+        line = np.int64(ranks[row]) >> shift | bit
         table[line, np.uint32(weighing.y[row])] += weighing.weight_of[row]
         weighing.missing[np.uint64(n_missing)] = row
         n_missing += line < 0
     return n_missing
 
 
-@inner
+@inlined
 def judge_weighted(
     weighing: Weighing, order: np.ndarray, ranks: np.ndarray, n_values: int
 ) -> Offer:
