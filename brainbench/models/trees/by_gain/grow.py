@@ -28,6 +28,7 @@ from brainbench.models.trees.by_gain.whole import (
 from brainbench.models.trees.routing import branch_for_rank
 from brainbench.models.trees.tree import EPSILON, OutOfRoom, Tree
 
+_CACHED_ROWS = 4096  # the order in which so few are read does not matter
 VISIT = np.dtype([(name, "i8") for name in ("node", "start", "stop", "depth", "is_plain")])
 #: The node at which an attribute was last found constant.
 FINDING = np.dtype([("depth", "i8"), ("node", "i8")])
@@ -94,6 +95,19 @@ def _arrive(grower: Grower, cases: np.ndarray, weights: np.ndarray) -> bool:
         row = grower.order[index] = row_of(cases[index])
         grower.case_of[row], grower.weighing.weight_of[row] = cases[index], weights[index]
     return is_plain
+
+
+@inlined
+def _order_by_row(cases: np.ndarray, case_of: np.ndarray) -> None:
+    """Every plain node then reads its columns forwards, which the cache can foresee."""
+    for row in range(len(case_of)):
+        case_of[row] = 0
+    for case in cases:
+        case_of[row_of(case)] = case
+    filled, row = 0, 0
+    while filled < len(cases):
+        cases[np.uint64(filled)] = case = case_of[np.uint64(row)]
+        filled, row = filled + (case != 0), row + 1
 
 
 @inlined
@@ -289,6 +303,8 @@ def grow(grower: Grower, tree: Tree, n_cases: int, generator: np.ndarray) -> int
             visit["is_plain"] = _arrive(grower, grower.cases[start:stop], grower.weights[start:])
             if not (at or visit["is_plain"] or grower.rules.is_random):
                 _fix_orders(grower, grower.cases[start:stop])
+            if visit["is_plain"] and not at and n_cases > _CACHED_ROWS:
+                _order_by_row(grower.cases[:n_cases], grower.case_of)
         attribute, offer = _choose(grower, tree, visit, generator, n_nodes)
         if offer[0] <= EPSILON:
             continue

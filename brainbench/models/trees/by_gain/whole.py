@@ -213,7 +213,7 @@ def judge_whole(
 def divide_whole(
     counting: Counting, cases: np.ndarray, ranks: np.ndarray, below: int, scratch: tuple
 ) -> None:
-    """Order `cases` by branch, and leave the branches' weights in the histogram.
+    """Order `cases` by branch, stably, and leave the branches' weights in the histogram.
 
     `below` is the rank below a cut, or -1. `scratch` is spare cases, and each branch's start and
     stop to fill in.
@@ -225,8 +225,11 @@ def divide_whole(
             case = cases[index]
             is_above = np.int64(ranks[row_of(case)] > below)
             counting.histogram[np.uint64(is_above * n_classes + label_of(case))] += case & LOW_16
-            cases[index], cases[np.uint64(middle)] = cases[np.uint64(middle)], case
+            cases[np.uint64(middle)] = spare[np.uint64(index - middle)] = case
             middle += 1 - is_above
+        upper = cases[middle:]
+        for index in range(len(upper)):
+            upper[index] = spare[index]
         starts[0], stops[0], starts[1], stops[1] = 0, middle, middle, len(cases)
         return
     for branch in range(len(stops)):

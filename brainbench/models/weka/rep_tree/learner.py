@@ -29,7 +29,7 @@ class REPTreeLearner(GainLearner):
         ),
     ] = 2.0
     folds: Annotated[
-        int, Field(ge=2, lt=2**31, description="One row in so many is held out (Weka's -N).")
+        int, Field(ge=2, le=1000, description="One row in so many is held out (Weka's -N).")
     ] = 3
     prune: Annotated[bool, Field(description="Prune the tree (Weka's -P turns it off).")] = True
     max_depth: Annotated[
