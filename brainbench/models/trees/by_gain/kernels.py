@@ -75,7 +75,7 @@ def _draw_by_weight(
 def _draw_bag(space: Workspace, train: np.ndarray, seed: int) -> int:
     """Fill the bag's rows, and the weights of their cases. Return their number."""
     bags, generator, n_drawn = space.bags, space.generators[1], 0
-    size, generator[0] = max(1, np.int64(len(train) * bags.share)), _seeded(seed)
+    size, generator[0] = max(1, int(len(train) * bags.share)), _seeded(seed)
     if bags.by_weight:
         _draw_by_weight(bags, space.weights, train, size, seed)
     else:

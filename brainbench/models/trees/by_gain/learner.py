@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -41,7 +41,7 @@ class Grown(NamedTuple):
 
 class GainLearner(Sharing):
     takes_weights = True
-    shared_parameters: tuple[str, ...] = ()  # type: ignore[misc]
+    shared_parameters: ClassVar[tuple[str, ...]] = ()
     further_cost = 0.0
 
     @abstractmethod

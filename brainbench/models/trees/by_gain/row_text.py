@@ -53,11 +53,12 @@ def _millionths(size: float, whole: float) -> int:
     if size > 2**33:  # a millionth is less than its precision, and the shortest form is written
         for scale in (1, 10, 100, 1000, 10_000, 100_000):
             if whole + np.rint(part * scale) / scale == size:
-                return np.int64(np.rint(part * scale)) * (_MILLION // scale)
+                return int(np.rint(part * scale)) * (_MILLION // scale)
     product, high = part * _MILLION, np.float64(np.float32(part))
     error = (high * _MILLION - product) + (part - high) * _MILLION
     excess = product - np.floor(product)
-    return np.int64(product) + (excess > 0.5 or (excess == 0.5 and (error >= 0 or size == 5e-7)))
+    rounds_up = excess > 0.5 or (excess == 0.5 and (error >= 0 or size == 5e-7))
+    return int(product) + bool(rounds_up)
 
 
 @inlined
@@ -66,7 +67,7 @@ def _write_number(hashed: int, value: float) -> int:
         hashed = hashed * 31 + _MINUS
     size, n_zeros = abs(value), 0
     if size >= 2**53:  # 15 digits, and then zeros
-        n_zeros = min(np.int64(np.log10(size)), 308) - 14
+        n_zeros = int(np.log10(size)) - 14
         size = np.rint(size / 10.0 ** np.float64(n_zeros))
     part = _millionths(size, np.floor(size))
     hashed = _write_digits(hashed, np.int64(size) + part // _MILLION, 1)
@@ -91,4 +92,4 @@ def hash_row(spelling: Spelling, values: np.ndarray, label: int) -> int:
             hashed = hashed * words[word, 0] + words[word, 1]
         hashed = hashed * 31 + _COMMA
     word = starts[len(values)] + label
-    return np.int64(np.int32(hashed * words[word, 0] + words[word, 1]))
+    return int(np.int64(np.int32(hashed * words[word, 0] + words[word, 1])))

@@ -141,7 +141,7 @@ def sort_rows(
     """
     for index in range(len(order)):
         row = order[index] & ROW_BITS
-        key = min(np.int64(np.uint32(ranks[row])), n_ranks)
+        key = min(int(np.int64(np.uint32(ranks[row]))), n_ranks)
         order[index] = sorting.given[index] = key << 32 | row
     if as_weka and n_ranks < 4 * len(order):
         n_keys = _key_by_counting(ties, order, n_ranks + 1)

@@ -56,8 +56,8 @@ def _list_cuts(weighing: Weighing, order: np.ndarray, slight: float) -> int:
     Entropy is concave in the weight of one class that changes sides, so no other cut is best
     (Fayyad and Irani 1992), unless rounding outweighs a `slight` row.
     """
-    key, label, is_mixed = order[0] >> 32, -1, 1
-    n_cuts = start = listed = 0
+    key, label, is_mixed = order[0] >> 32, np.int64(-1), np.int64(1)
+    n_cuts = start = listed = np.int64(0)
     for index in range(len(order)):
         row = order[index] & ROW_BITS
         own = np.int64(weighing.y[row]) | -np.int64(weighing.weight_of[row] < slight)
@@ -67,7 +67,7 @@ def _list_cuts(weighing: Weighing, order: np.ndarray, slight: float) -> int:
         weighing.cuts[np.uint64(n_cuts)] = start
         n_cuts, listed = n_cuts + is_new, listed + ((start - listed) & -is_new)
         key, label, is_mixed = order[index] >> 32, own, (is_mixed | differs) & ~is_gap
-    return n_cuts
+    return int(n_cuts)
 
 
 @inlined
@@ -111,7 +111,7 @@ def _sum_one_cell(
         is_other = np.uint32((np.int64(ranks[row]) >> shift ^ line | weighing.y[row] ^ label) != 0)
         total += weighing.weight_of[row] * _ONE_OR_ZERO[is_other]
         weighing.missing[np.uint64(n_others)] = row
-        n_others += is_other
+        n_others += int(is_other)
     table[line + (shift > 0), label] = total
     return n_others
 
@@ -133,7 +133,7 @@ def tabulate(
         line = np.int64(ranks[row]) >> shift | bit
         table[line, np.uint32(weighing.y[row])] += weighing.weight_of[row]
         weighing.missing[np.uint64(n_missing)] = row
-        n_missing += line < 0
+        n_missing += bool(line < 0)
     return n_missing
 
 

@@ -19,7 +19,9 @@ CONSTANT = -1.0  # in place of a gain: no node below can be split by this attrib
 MOST_CELLS = 1 << 16  # in a numeric attribute's histogram
 _ROUNDING = 1e-9  # of total·ln total: well above the error of a running score
 
-Offer = tuple[float, int, int]  # a gain, and the ranks on either side of a cut
+Offer = tuple[
+    float, int | np.int64, int | np.int64
+]  # a gain, and the ranks on either side of a cut
 
 
 class Counting(NamedTuple):
@@ -156,7 +158,7 @@ def _judge_sorted(
     counting: Counting, sorting: Sorting, node: Node, ranks: np.ndarray, n_ranks: int, rival: float
 ) -> Offer:
     """Rows of rank 0, which are most rows in sparse data, lie below every cut and go unsorted."""
-    n_items, differences = 0, 0
+    n_items, differences = 0, np.int64(0)
     first = np.int64(ranks[row_of(node.cases[0])])
     for index in range(len(node.cases)):
         case = node.cases[index]
@@ -220,7 +222,7 @@ def divide_whole(
     """
     (spare, starts, stops), n_classes = scratch, len(counting.totals)
     if below >= 0:
-        middle = 0
+        middle = np.int64(0)
         for index in range(len(cases)):
             case = cases[index]
             is_above = np.int64(ranks[row_of(case)] > below)
