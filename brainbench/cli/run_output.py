@@ -24,7 +24,7 @@ from brainbench.store.study import Gap, Study
 
 _NEXT_STEP = {
     "failed": "The next run tries again.",
-    "timeout": "Raise time_limit to try again.",
+    "timeout": "Raise time_limit, or ask for fewer repeats, to try again.",
     "unfinished": "The next run goes on with it.",
     "skipped": "",
 }

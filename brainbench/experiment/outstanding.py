@@ -68,9 +68,8 @@ def timeout(cell: Cell, limit: float) -> Failure:
 def _would_time_out(cell: Cell, limit: float | None, earlier: Failure) -> bool:
     """Whether the cell has neither more time nor fewer repeats than when it last timed out."""
     too_many = re.search(r"for (\d+) repeat", earlier.message)
-    if not (limit and earlier.time_limit and too_many):
-        return False
-    return limit <= earlier.time_limit and cell.problem.resampling.repeats >= int(too_many[1])
+    has_fewer = too_many and cell.problem.resampling.repeats < int(too_many[1])
+    return 0 < (limit or 0) <= (earlier.time_limit or 0) and not has_fewer
 
 
 def _scores_of(plan: Plan, problem: Problem) -> list[str]:

@@ -55,7 +55,7 @@ def workbook_rows(
             sheets = {sheet.title: sheet for sheet in book.worksheets}
             title, notes = _chosen_sheet(sheets, options, content.where, first)
             rows = list(_sheet_rows(sheets[title], content.where))
-        except InputError:
+        except (InputError, MemoryError):
             raise
         except Exception as error:  # a damaged workbook raises errors of many kinds
             raise InputError(

@@ -123,8 +123,8 @@ def _ask(hosts: Network, question: Callable[[Any], Answer]) -> Answer:
                 raise FetchError(f"OpenML answered: {_sentence(error.message)}") from None
             except client.exceptions.OpenMLPrivateDatasetError:
                 raise FetchError("OpenML answered that this dataset is private.") from None
-            except (FetchError, OSError):
-                raise  # the network's or the disk's
+            except (FetchError, OSError, MemoryError):
+                raise  # the network's or this machine's
             except Exception:  # on an error page the client fails with whatever it trips over
                 raise FetchError(
                     "OpenML answered with an error page, or with something else that its client "
