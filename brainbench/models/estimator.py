@@ -107,17 +107,6 @@ class Classifier(ClassifierMixin, TableEstimator):
         dataset = Dataset("", encoded, codes, attributes, target, weights=weights)
         if Originals.current:
             dataset, labels = Originals.current.restored(dataset, labels)
-        return self._train(dataset, rows, labels)
-
-    def fit_rows(self, dataset: Dataset, rows: np.ndarray, labels: np.ndarray) -> Self:
-        """Learn from some rows of a dataset, whose declared classes `y` knows as `labels`.
-
-        Afterwards it takes tables like `dataset.frame()`.
-        """
-        self._encode_training(dataset.frame(dataset.X[:1]), labels[:1])
-        return self._train(dataset, rows, np.asarray(labels))
-
-    def _train(self, dataset: Dataset, rows: np.ndarray, labels: np.ndarray) -> Self:
         learner = self.learner
         if reason := learner.declines(dataset):
             raise InputError(reason)
@@ -128,7 +117,7 @@ class Classifier(ClassifierMixin, TableEstimator):
         self.fitted_ = learner.fit(dataset, rows, int(seed))
         self._set_classes(labels, dataset.y)
         for message in learner.details(self.fitted_).get("warnings", ()):
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return self
 
     def _set_classes(self, labels: np.ndarray, codes: np.ndarray) -> None:

@@ -12,11 +12,11 @@ from operator import add
 
 import numpy as np
 
-from brainbench.models.weka.data_generator import row_hash
 from tests.models.naive_ensembles import draws
 from tests.models.naive_jrip import shuffled
 from tests.models.naive_mlp import JavaRandom
 from tests.models.naive_recall import quicksort
+from tests.models.naive_row_text import row_hash
 
 EPSILON = 1e-6
 

@@ -14,6 +14,7 @@ from brainbench.data.api import load_dataset
 from brainbench.data.dataset import Attribute
 from brainbench.files import shipped_folder
 from brainbench.models import J48, KNN, NaiveBayes, OneR, learner_class
+from brainbench.models.meta.estimator import fitted_estimator
 from brainbench.models.weka.j48 import workspace
 from brainbench.models.weka.naive_bayes.normal import normal_cdf
 from brainbench.resampling.cross_validation import CrossValidation
@@ -243,5 +244,6 @@ def test_knn_shows_its_neighbours_with_their_ties():
 
 def test_knn_names_neighbours_by_their_rows_in_the_file():
     dataset = dataclasses.replace(make_dataset(missing=0), file_rows=np.arange(120) * 2 + 500)
-    model = KNN().fit_rows(dataset, np.array([90, 7, 33, 7]), np.array(dataset.classes))
+    learner = KNN().learner
+    model = fitted_estimator(learner, learner.fit(dataset, np.array([90, 7, 33, 7]), 0), dataset)
     assert [line[0] for line in model.explain(dataset.frame()[33:34])[0].rows] == [566]

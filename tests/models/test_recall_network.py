@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import cross_val_score
 
+from brainbench.compiled import quicksort
 from brainbench.models import RecallNetwork
-from brainbench.models.brain.recall_network import nodes, quicksort
+from brainbench.models.brain.recall_network import nodes
 from brainbench.resampling.cross_validation import CrossValidation
 from brainbench.resampling.folds import each_fold
 from tests.models import naive_recall

@@ -12,7 +12,7 @@ from benchmarks.harness import WEKA_METRICS, evaluate
 from benchmarks.peers import PAIRINGS
 from brainbench.data.dataset import Attribute
 from brainbench.models import PART, JRip, learner_class
-from brainbench.models.weka import data_generator
+from brainbench.models.weka import row_text
 from brainbench.resampling.cross_validation import CrossValidation
 from tests.models import naive_jrip, naive_part
 from tests.models.test_baselines import KINDS, bundled, shaped
@@ -27,7 +27,7 @@ BOTH = pytest.mark.parametrize("name", ["part", "jrip"])
 @pytest.fixture
 def no_text(monkeypatch):
     """JRip's seed is then `random_state` alone."""
-    monkeypatch.setattr(data_generator, "row_hash", lambda dataset, row: 0)
+    monkeypatch.setattr(row_text, "hash_row", lambda spelling, values, label: 0)
 
 
 @pytest.mark.parametrize("name", GOLDEN["dataset"].unique())

@@ -12,10 +12,10 @@ from benchmarks.peers import PAIRINGS
 from brainbench.data.dataset import Attribute, Dataset
 from brainbench.models import DecisionStump, RandomForest, RandomTree, REPTree, learner_class
 from brainbench.models.trees.by_gain import sorting, workspace
-from brainbench.models.trees.by_gain.row_text import hash_row, spelling_of
-from brainbench.models.weka.data_generator import row_hash
+from brainbench.models.weka.row_text import hash_row, spelling_of
 from brainbench.resampling.cross_validation import CrossValidation
 from tests.models import naive_trees
+from tests.models.naive_row_text import row_hash
 from tests.models.test_baselines import KINDS, bundled, shaped
 from tests.models.test_units import decisions, scaled
 from tests.synthetic import make_dataset

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from brainbench.compiled.jit import inlined, inner, kernel
+from brainbench.compiled.quicksort import quicksorted
 from brainbench.data.dataset import Dataset
 from brainbench.models.columns import sorted_columns
 from brainbench.models.filters.contingency import LN2, column_entropy, conditional_entropy
-from brainbench.models.weka.quicksorted import quicksorted
 
 
 def find_cuts(training: Dataset, better_encoding: bool, kononenko: bool) -> dict[int, np.ndarray]:

@@ -1,6 +1,7 @@
 """Weka's supervised Discretize."""
 
 from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import pairwise
 from typing import Annotated
 
@@ -10,7 +11,8 @@ from pydantic import Field
 from brainbench.data.dataset import Attribute, Dataset
 from brainbench.models.filters.base import BuiltInFilter, FittedFilter
 from brainbench.models.filters.cuts import find_cuts, intervals
-from brainbench.models.weka.data_generator import weka_text
+
+_MILLIONTH, _ROUNDING = Decimal("1e-6"), Context(400, ROUND_HALF_UP)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,12 @@ def _labels(cuts: np.ndarray) -> tuple[str, ...]:
     """As Weka writes them, quotes and all: some models are seeded from a row's text."""
     if not len(cuts):
         return ("'All'",)
-    ends = [weka_text(cut, None) for cut in cuts.tolist()]
+    ends = list(map(_six_decimals, cuts.tolist()))
     if len(set(ends)) < len(ends):  # Weka stops here, with an error
         ends = list(map(repr, cuts.tolist()))
     return *(f"'({low}-{high}]'" for low, high in pairwise(["-inf", *ends])), f"'({ends[-1]}-inf)'"
+
+
+def _six_decimals(cut: float) -> str:
+    exact = Decimal(repr(cut) if abs(cut) > 2**33 or abs(cut) == 5e-7 else cut)
+    return f"{_ROUNDING.quantize(exact, _MILLIONTH):f}".rstrip("0").rstrip(".")

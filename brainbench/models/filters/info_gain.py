@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from brainbench.compiled.jit import kernel
+from brainbench.compiled.quicksort import quicksorted
 from brainbench.data.dataset import Dataset
 from brainbench.models.filters.base import BuiltInFilter, FittedFilter
 from brainbench.models.filters.contingency import column_entropy, conditional_entropy
@@ -17,7 +18,6 @@ from brainbench.models.filters.selection import (
     contingency,
     keeping,
 )
-from brainbench.models.weka.quicksorted import quicksorted
 
 
 @dataclass(frozen=True)

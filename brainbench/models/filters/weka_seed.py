@@ -8,7 +8,7 @@ from pydantic import Field
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.filters.base import BuiltInFilter, FittedFilter
-from brainbench.models.weka.data_generator import data_generator, next_word
+from brainbench.models.weka.row_text import data_generator, next_word, spelling_of, value_names
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,11 @@ class WekaSeed(BuiltInFilter):
     ] = 1
 
     def identity(self, dataset: Dataset) -> Any:
-        names = [each.values for each in (*dataset.attributes, dataset.target)]
-        return [super().identity(dataset), names]
+        return [*super().identity(dataset), value_names(dataset)]
 
     def fit(self, training: Dataset, seed: int) -> FittedFilter:
         seed = seed if self.random_state is None else self.random_state
-        generator = data_generator(training, np.arange(len(training.y)), seed)
+        generator = data_generator(
+            training, np.arange(len(training.y)), seed, spelling_of(training)
+        )
         return FittedFilter(training, np.asarray, seed=next_word(generator))

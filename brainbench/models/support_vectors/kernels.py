@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.doubles import LANES, load, spread
 from brainbench.compiled.exponential import exp_negative
 from brainbench.compiled.jit import inner, kernel
 from brainbench.compiled.simd import Lanes, fma, if_above, store
-from brainbench.models.support_vectors.vectors import LANES, load, spread
 
 KINDS = ("linear", "poly", "rbf", "sigmoid")
 LINEAR, POLY, RBF, SIGMOID = range(4)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.doubles import LANES, load, spread
 from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.compiled.simd import Lanes, if_above, store
 from brainbench.models.support_vectors.kernels import (
@@ -17,7 +18,6 @@ from brainbench.models.support_vectors.kernels import (
 )
 from brainbench.models.support_vectors.solver import solve
 from brainbench.models.support_vectors.steps import Goal
-from brainbench.models.support_vectors.vectors import LANES, load, spread
 
 _CHUNK = 1024  # support vectors whose kernel values are held at once
 _FARTHEST = 1e37  # a margin stops here, even if a test row makes the kernel overflow

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.doubles import LANES, lane_numbers, load, spread, to_single
 from brainbench.compiled.jit import kernel
 from brainbench.compiled.simd import fma, if_above, store
 from brainbench.models.support_vectors.kernels import (
@@ -31,7 +32,6 @@ from brainbench.models.support_vectors.steps import (
     optimise,
     set_weight,
 )
-from brainbench.models.support_vectors.vectors import LANES, lane_numbers, load, spread, to_single
 
 WHOLE = 2560  # a problem of up to so many points is its own working set
 _WHOLE_LINEAR = 512  # lower, since a linear problem's rounds are cheap

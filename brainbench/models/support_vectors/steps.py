@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.doubles import LANES, lane_numbers, load, spread
 from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.compiled.simd import Lanes, fma, if_above, largest, store
 from brainbench.models.support_vectors.kernels import (
@@ -20,7 +21,6 @@ from brainbench.models.support_vectors.kernels import (
     table_places,
     write_row,
 )
-from brainbench.models.support_vectors.vectors import LANES, lane_numbers, load, spread
 
 _LEAST_CURVATURE = 1e-12
 

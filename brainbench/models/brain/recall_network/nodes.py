@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import inlined, inner, kernel
+from brainbench.compiled.quicksort import ROW_BITS, Sorter, new_sorter, sort
 from brainbench.compiled.search import count_up_to
-from brainbench.models.brain.recall_network.quicksort import ROW_BITS, Sorter, new_sorter, sort
 from brainbench.models.columns import SortedColumns
 
 _DECIMALS = 1e5

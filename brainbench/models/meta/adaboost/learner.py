@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from brainbench.compiled.java_random import new_generator
+from brainbench.compiled.quicksort import quicksorted
 from brainbench.data.dataset import Dataset
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.columns import subset
@@ -20,8 +21,7 @@ from brainbench.models.meta.ensemble import Answer, Base, Ensemble, Size, normal
 from brainbench.models.meta.resampling import draw_rows, new_urn
 from brainbench.models.meta.seeds import member_seed
 from brainbench.models.parameters import Seed
-from brainbench.models.weka.data_generator import next_word
-from brainbench.models.weka.quicksorted import quicksorted
+from brainbench.models.weka.row_text import next_word
 from brainbench.resampling.folds import Folds, each_fold, make_folds
 
 _MOST_DRAWS = 10  # in one round, while the member makes no error

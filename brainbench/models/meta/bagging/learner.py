@@ -24,7 +24,7 @@ from brainbench.models.meta.ensemble import (
 from brainbench.models.meta.resampling import draw_rows, new_urn
 from brainbench.models.meta.seeds import member_seed
 from brainbench.models.parameters import Seed
-from brainbench.models.weka.data_generator import next_word
+from brainbench.models.weka.row_text import next_word
 from brainbench.resampling.folds import Folds, each_fold
 
 _MOST_VALUES = 2**18  # of a dataset whose members run as one batch

@@ -10,7 +10,7 @@ import numpy as np
 
 from brainbench.compiled.java_random import next_int
 from brainbench.compiled.jit import inlined, inner
-from brainbench.models.brain.recall_network.quicksort import ROW_BITS
+from brainbench.compiled.quicksort import ROW_BITS
 from brainbench.models.columns import SortedColumns
 from brainbench.models.trees.by_gain.sorting import Sorting, Ties, sort_items, sort_rows
 from brainbench.models.trees.by_gain.weighted import Weighing, copy_table, judge_weighted

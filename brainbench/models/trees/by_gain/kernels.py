@@ -22,11 +22,10 @@ from brainbench.models.trees.by_gain.forest import (
 )
 from brainbench.models.trees.by_gain.grow import Grower, grow
 from brainbench.models.trees.by_gain.holdout import Holdout, prune, set_aside
-from brainbench.models.trees.by_gain.row_text import Spelling, hash_row
 from brainbench.models.trees.by_gain.weighted import copy_table
 from brainbench.models.trees.by_gain.whole import LOW_16
 from brainbench.models.trees.tree import Tree
-from brainbench.models.weka.data_generator import next_word
+from brainbench.models.weka.row_text import Spelling, hash_row, next_word
 from brainbench.resampling.folds import Folds
 
 NODES_AT_ONCE = 4096  # small trees vote together, since timing them apart would cost too much

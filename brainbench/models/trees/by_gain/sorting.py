@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import inlined
+from brainbench.compiled.quicksort import ROW_BITS, Sorter, sort
 from brainbench.compiled.simd import Lanes, if_above, load, store, zeros
-from brainbench.models.brain.recall_network.quicksort import ROW_BITS, Sorter, sort
 
 _MOST_COMPARED = 64
 _WIDEST_DIGIT = 11

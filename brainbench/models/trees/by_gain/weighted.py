@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from brainbench.compiled.jit import inlined, inner
-from brainbench.models.brain.recall_network.quicksort import ROW_BITS
+from brainbench.compiled.quicksort import ROW_BITS
 from brainbench.models.filters.contingency import column_entropy, conditional_entropy
 from brainbench.models.trees.by_gain.whole import CONSTANT, Offer
 from brainbench.models.trees.tree import EPSILON

@@ -9,11 +9,11 @@ from brainbench.models.trees.by_gain.grow import FINDING, VISIT, Grower, Rules
 from brainbench.models.trees.by_gain.holdout import Holdout
 from brainbench.models.trees.by_gain.kernels import NODES_AT_ONCE, Bags, Workspace
 from brainbench.models.trees.by_gain.plan import Plan
-from brainbench.models.trees.by_gain.row_text import Spelling, spelling_of
 from brainbench.models.trees.by_gain.sorting import new_sorting, new_ties
 from brainbench.models.trees.by_gain.weighted import new_weighing
 from brainbench.models.trees.by_gain.whole import LOW_16, MOST_CELLS, Counting
 from brainbench.models.trees.tree import BRANCH, NODE, Tree, new_weights
+from brainbench.models.weka.row_text import Spelling, spelling_of
 
 Room = dict[str, int]  # the sizes that may prove too small, by the name that `OutOfRoom` gives
 _HEAVIEST_PLAIN = 64  # of given weights, since x·ln x is tabled up to their sum

@@ -3,7 +3,7 @@
 import numpy as np
 
 from brainbench.compiled.jit import inlined, inner
-from brainbench.models.brain.recall_network.quicksort import ROW_BITS
+from brainbench.compiled.quicksort import ROW_BITS
 from brainbench.models.columns import SortedColumns
 from brainbench.models.filters.contingency import conditional_entropy
 from brainbench.models.trees.by_gain.sorting import Sorting, Ties, sort_rows

@@ -7,17 +7,17 @@ import numpy as np
 from pydantic import Field
 
 from brainbench.compiled.java_random import new_generator, shuffle
+from brainbench.compiled.quicksort import quicksorted
 from brainbench.data.dataset import Dataset
 from brainbench.models.columns import sorted_columns
 from brainbench.models.parameters import Seed
 from brainbench.models.rules.learner import Job, RuleLearner
 from brainbench.models.rules.rule_list import CONDITION
-from brainbench.models.weka.data_generator import data_generator, next_word
 from brainbench.models.weka.jrip import kernels
 from brainbench.models.weka.jrip.ripper import DRAFT, Drafts, Ripper, Sets
 from brainbench.models.weka.jrip.rule import Dealer
 from brainbench.models.weka.jrip.search import TEST, new_search
-from brainbench.models.weka.quicksorted import quicksorted
+from brainbench.models.weka.row_text import data_generator, next_word, spelling_of, value_names
 from brainbench.resampling.folds import Folds, each_fold
 
 
@@ -53,9 +53,7 @@ class JRipLearner(RuleLearner):
     random_state: Seed = 1
 
     def identity(self, dataset: Dataset) -> Any:
-        """The seed is mixed with a row's text, so the names of values move the numbers."""
-        names = [list(each.values or ()) for each in (*dataset.attributes, dataset.target)]
-        return [*super().identity(dataset), names]
+        return [*super().identity(dataset), value_names(dataset)]
 
     def _first_room(self, dataset: Dataset) -> dict[str, int]:
         return {**super()._first_room(dataset), "drafts": 512, "tests": 64}
@@ -103,8 +101,10 @@ def _starts(dataset: Dataset, folds: Folds) -> tuple[np.ndarray, np.ndarray]:
     """Each fold's generator, and its classes from the lightest up, with ties in a seeded order."""
     states = np.empty(len(folds.seeds), np.int64)
     ranked = np.empty((len(states), dataset.n_classes), np.int64)
+    spelling = spelling_of(dataset)
     for fold, (train, _, seed) in enumerate(each_fold(folds)):
-        generator, classes = data_generator(dataset, train, seed), np.arange(dataset.n_classes)
+        generator = data_generator(dataset, train, seed, spelling)
+        classes = np.arange(dataset.n_classes)
         shuffle(new_generator(next_word(generator)), classes)
         weights = None if dataset.weights is None else dataset.weights[train]
         totals = np.bincount(dataset.y[train], weights, dataset.n_classes)

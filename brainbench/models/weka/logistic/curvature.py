@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.doubles import LANES, load, spread
 from brainbench.compiled.jit import inner
 from brainbench.compiled.simd import fma, lane_sum, store
-from brainbench.models.support_vectors.vectors import LANES, load, spread
 from brainbench.models.weka.logistic.likelihood import aligned
 
 MOST_DENSE = 256  # coefficients; beyond that the updates are also quicker than the matrix

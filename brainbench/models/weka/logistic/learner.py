@@ -6,12 +6,12 @@ from typing import Annotated, ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from brainbench.compiled.doubles import LANES
 from brainbench.data.dataset import Dataset
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.built_in import BuiltIn
 from brainbench.models.filters.indicators import count_columns, expand, too_many_indicators
 from brainbench.models.learner import Details
-from brainbench.models.support_vectors.vectors import LANES
 from brainbench.models.weka.logistic import likelihood
 from brainbench.models.weka.logistic.bfgs import Vectors, minimize
 from brainbench.models.weka.logistic.columns import Columns, choose_columns

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from brainbench.compiled.doubles import LANES, load, spread
 from brainbench.compiled.exponential import exp_negative_in_full
 from brainbench.compiled.jit import inlined, inner
 from brainbench.compiled.simd import aligned_zeros, fma, if_above, if_unequal, lane_sum, store
-from brainbench.models.support_vectors.vectors import LANES, load, spread
 from brainbench.models.weka.logistic.columns import Columns, standardized
 
 BLOCK = 8 * LANES  # rows, which stay in the cache from their scores to their gradient

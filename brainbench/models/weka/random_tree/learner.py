@@ -8,6 +8,7 @@ from pydantic import Field
 from brainbench.data.dataset import Dataset
 from brainbench.models.trees.by_gain.learner import GainLearner, TreeSeed
 from brainbench.models.trees.by_gain.plan import Plan
+from brainbench.models.weka.row_text import value_names
 
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -45,9 +46,7 @@ class RandomTreeLearner(GainLearner):
     random_state: TreeSeed = 1
 
     def identity(self, dataset: Dataset) -> Any:
-        """The seed is mixed with a row's text, so the names of values move the numbers."""
-        names = [list(each.values or ()) for each in (*dataset.attributes, dataset.target)]
-        return [*super().identity(dataset), names]
+        return [*super().identity(dataset), value_names(dataset)]
 
     def _plan(self, n_attributes: int) -> Plan:
         drawn = self.attributes or n_attributes.bit_length()

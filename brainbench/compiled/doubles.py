@@ -1,4 +1,4 @@
-"""The SVM's vectors: 32 doubles that a kernel treats as one number.
+"""Vectors of 32 doubles, which a kernel treats as one number.
 
 LLVM will not vectorise a search for the best index, and a loop that it does vectorise may round
 its last few elements differently. With explicit lanes, a value never depends on its position.

@@ -1,6 +1,6 @@
 """The order in which a median-of-three quicksort leaves ties, without most of its work.
 
-The authors' nodes depend on that order, and so do their published figures. Since it is known
+Weka's results depend on that order, and so do the recall network's nodes. Since it is known
 beforehand where each key will end up, a range without ties is placed at once, a range of nothing
 but ties needs no comparison, and the others are partitioned without a branch on the data.
 
@@ -166,3 +166,13 @@ def sort(sorter: Sorter, n_keys: int) -> None:
         waiting -= 1
         first, last = pending[waiting, 0], pending[waiting, 1]
         least, greatest = pending[waiting, 2], pending[waiting, 3]
+
+
+def quicksorted(values: np.ndarray) -> np.ndarray:
+    """The positions of `values` in ascending order, with ties as Weka's quicksort leaves them."""
+    _, keys, counts = np.unique(values, return_inverse=True, return_counts=True)
+    sorter = new_sorter(len(values))
+    sorter.items[:] |= keys << 32
+    sorter.starts[: len(counts) + 1] = np.cumsum([0, *counts])
+    sort(sorter, len(counts))
+    return sorter.items & ROW_BITS

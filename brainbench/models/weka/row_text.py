@@ -1,19 +1,25 @@
-"""Java's hash of a row as Weka writes it, for kernels: a forest needs one for every tree.
+"""Seeds that Weka makes from Java's hash of one training row, as it writes that row.
 
 Writing a character multiplies a hash by 31 and adds it. Only the low 32 bits count.
 """
 
 import functools
+import re
 from typing import NamedTuple
 
 import numpy as np
 
-from brainbench.compiled.jit import inlined, inner
+from brainbench.compiled.java_random import new_generator, next_int
+from brainbench.compiled.jit import inlined, inner, kernel
 from brainbench.data.dataset import Dataset
-from brainbench.models.weka.data_generator import weka_text
 
 _COMMA, _MINUS, _POINT, _ZERO, _UNKNOWN = map(ord, ",-.0?")
 _MILLION = 1_000_000
+_ESCAPES = str.maketrans(
+    {each: f"\\{each}" for each in "\\'\"%"}
+    | {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\x1e": r"\u001E"}
+)
+_NEEDS_QUOTES = re.compile(r"""[\\'"%\t\n\r\x1e ,{}]|\A\??\Z""")
 
 
 class Spelling(NamedTuple):
@@ -24,15 +30,21 @@ class Spelling(NamedTuple):
 @functools.lru_cache(maxsize=1024)
 def _words(values: tuple[str, ...]) -> np.ndarray:
     words = np.empty((len(values), 2), np.int64)
-    for index in range(len(values)):
-        units = memoryview(weka_text(index, values).encode("utf-16"))[2:].cast("H")
+    for index, value in enumerate(values):
+        text = f"'{value.translate(_ESCAPES)}'" if _NEEDS_QUOTES.search(value) else value
+        units = memoryview(text.encode("utf-16"))[2:].cast("H")
         hashed = functools.reduce(lambda hashed, unit: (31 * hashed + unit) % 2**32, units, 0)
         words[index] = pow(31, len(units), 2**32), hashed
     return words
 
 
+def value_names(dataset: Dataset) -> list[tuple[str, ...]]:
+    """They move the seed, and a dataset's digest leaves them out, so a key must hold them."""
+    return [each.values or () for each in (*dataset.attributes, dataset.target)]
+
+
 def spelling_of(dataset: Dataset) -> Spelling:
-    words = [_words(each.values or ()) for each in (*dataset.attributes, dataset.target)]
+    words = list(map(_words, value_names(dataset)))
     return Spelling(np.concatenate(words), np.cumsum([0, *map(len, words)]))
 
 
@@ -93,3 +105,16 @@ def hash_row(spelling: Spelling, values: np.ndarray, label: int) -> int:
         hashed = hashed * 31 + _COMMA
     word = starts[len(values)] + label
     return int(np.int64(np.int32(hashed * words[word, 0] + words[word, 1])))
+
+
+def data_generator(dataset: Dataset, rows: np.ndarray, seed: int, spelling: Spelling) -> np.ndarray:
+    """`seed` picks one of `rows`, whose hash is then added to it."""
+    row = rows[next_int(new_generator(seed), len(rows))]
+    return new_generator(hash_row(spelling, dataset.X[row], dataset.y[row]) + seed)
+
+
+@kernel
+def next_word(generator: np.ndarray) -> int:
+    """32 bits, signed."""
+    next_int(generator, 1)
+    return ((generator[0] >> 16) ^ 2**31) - 2**31

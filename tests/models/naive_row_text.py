@@ -1,14 +1,8 @@
-"""The generator that Weka seeds from the text of one training row."""
+"""A row as Weka writes it, and Java's hash of that text."""
 
 import math
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
-
-import numpy as np
-
-from brainbench.compiled.java_random import new_generator, next_int
-from brainbench.compiled.jit import kernel
-from brainbench.data.dataset import Dataset
 
 _ESCAPES = str.maketrans(
     {each: f"\\{each}" for each in "\\'\"%"}
@@ -18,7 +12,7 @@ _NEEDS_QUOTES = re.compile(r"""[\\'"%\t\n\r\x1e ,{}]|\A\??\Z""")
 _MILLIONTH, _ROUNDING = Decimal("1e-6"), Context(400, ROUND_HALF_UP)
 
 
-def weka_text(value: float, labels: tuple[str, ...] | None) -> str:
+def weka_text(value, labels):
     if math.isnan(value):
         return "?"
     if labels is not None:
@@ -28,7 +22,7 @@ def weka_text(value: float, labels: tuple[str, ...] | None) -> str:
     return f"{_ROUNDING.quantize(exact, _MILLIONTH):f}".rstrip("0").rstrip(".")
 
 
-def row_hash(dataset: Dataset, row: int) -> int:
+def row_hash(dataset, row):
     """Java's hash of the row as Weka writes it, with the class last."""
     values = [*dataset.X[row].tolist(), dataset.y[row] if dataset.y[row] >= 0 else math.nan]
     labels = [each.values for each in (*dataset.attributes, dataset.target)]
@@ -36,14 +30,3 @@ def row_hash(dataset: Dataset, row: int) -> int:
     for unit in memoryview(",".join(map(weka_text, values, labels)).encode("utf-16"))[2:].cast("H"):
         hashed = (31 * hashed + unit) & 0xFFFFFFFF
     return (hashed ^ 2**31) - 2**31
-
-
-def data_generator(dataset: Dataset, rows: np.ndarray, seed: int) -> np.ndarray:
-    return new_generator(row_hash(dataset, rows[next_int(new_generator(seed), len(rows))]) + seed)
-
-
-@kernel
-def next_word(generator: np.ndarray) -> int:
-    """32 bits, signed."""
-    next_int(generator, 1)
-    return ((generator[0] >> 16) ^ 2**31) - 2**31
