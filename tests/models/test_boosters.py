@@ -83,3 +83,13 @@ def test_without_the_library_the_message_names_the_extra(library, monkeypatch):
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(InputError, match=r"brainbench\[boosting\]"):
         learner_of(library)
+
+
+@pytest.mark.parametrize(
+    ("alias", "own"),
+    [("eta", "learning_rate"), ("boosting", "boosting_type"), ("max_leaves", "num_leaves")],
+)
+def test_an_alias_that_lightgbm_would_ignore_is_refused(alias, own):
+    pytest.importorskip("lightgbm")
+    with pytest.raises(InputError, match=f"Write '{own}'"):
+        learner_of({"model": "lightgbm", "params": {alias: 2}})

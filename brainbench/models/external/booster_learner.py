@@ -32,6 +32,11 @@ class BoosterLearner(ExternalLearner):
         for key in params:
             if key not in known:  # LightGBM and XGBoost would go on without it
                 raise InputError(f"there is no parameter {key!r}. {suggest(key, known)}")
+            if known[key] != key:
+                raise InputError(
+                    f"the library may ignore {key!r} in favour of its other name. "
+                    f"Write {known[key]!r}."
+                )
         classifier, settings, _ = BOOSTERS[name]
         return super().load(classifier, _filled(params, settings), input or "dataframe", code)
 
@@ -53,7 +58,8 @@ def _filled(params: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
     return ours | params
 
 
-def _parameter_names(name: str) -> list[str]:
+def _parameter_names(name: str) -> dict[str, str]:
+    """Each name that the library knows, and the one under which it is sure to be heeded."""
     try:
         library = import_module(name)
         classifier = getattr(library, BOOSTERS[name].classifier.partition(".")[2])
@@ -62,8 +68,11 @@ def _parameter_names(name: str) -> list[str]:
             f"its library cannot be loaded ({error}). It comes with the extra 'boosting': "
             "pip install 'brainbench[boosting]'"
         ) from None
-    names = [*inspect.signature(classifier).parameters, *classifier().get_params()]
+    declared = [*inspect.signature(classifier).parameters, *classifier().get_params()]
+    names = {each: each for each in declared if each != "kwargs"}
     if name == "lightgbm":  # most of its parameters pass through `**kwargs`
-        aliases = library.basic._ConfigAliases._get_all_param_aliases()
-        names += [alias for each in aliases.values() for alias in each]
-    return [each for each in dict.fromkeys(names) if each != "kwargs"]
+        for aliases in library.basic._ConfigAliases._get_all_param_aliases().values():
+            # The classifier always passes on those that it declares, so their defaults may win.
+            own = next((each for each in aliases if each in declared), None)
+            names |= {each: own or each for each in aliases}
+    return names
