@@ -90,6 +90,23 @@ def test_a_name_shows_what_differs_from_the_defaults(text, name):
     assert resolve_models(make_config(study_of(text)))[0].record.name == name
 
 
+@pytest.mark.parametrize(
+    ("printed", "typed"),
+    [
+        ("trees.J48 '-C 0.1 -M 2' -217733168393644444", "J48 -C 0.1"),
+        ("rules.ZeroR '' 48055541465867954", "ZeroR"),
+        (
+            r"""IBk '-K 3 -A \"LinearNNSearch -A \\\"EuclideanDistance -R first-last\\\"\"' 3""",
+            "IBk -K 3",
+        ),
+        ("Bagging \u2013W J48 \u2013 \u2212M 5", "Bagging -W J48 -- -M 5"),
+        ("SMO -K “PolyKernel -E 1.0”", "SMO"),
+    ],
+)
+def test_a_string_may_come_from_the_experimenters_key_or_a_typeset_page(printed, typed):
+    assert key(printed) == key(typed)
+
+
 def test_a_string_mixes_with_the_rest_of_an_entry():
     pruned = {"model": "j48", "params": {"absolute_tolerance": True, "confidence": 0.1}}
     assert key({"model": "J48 -C 0.3", "params": {"confidence": 0.1}}) == key(pruned)
@@ -128,6 +145,10 @@ def test_a_string_mixes_with_the_rest_of_an_entry():
         ('FilteredClassifier -F "supervised.attribute.Discretize -Y" -W JRip', "Discretize -Y"),
         ("AttributeSelectedClassifier -S Ranker", "CfsSubsetEval with BestFirst"),
         ("AdaBoostM1 -W FilteredClassifier -- -W OneR", "Add -Q"),
+        ("AdaBoostM1 -W LibSVM", "Add -Q"),
+        ("J48 -Q -U", "J48 -Q needs a value"),
+        ("random_forest -I 10", "Write RandomForest for random_forest"),
+        ("Bagging -W J48 -C 0.1", "go after '--'"),
     ],
 )
 def test_what_we_lack_is_refused_by_name(text, words):

@@ -25,6 +25,10 @@ from brainbench.models.weka.schemes import (
 
 _WORD = re.compile(r'\s*(?:"((?:\\.|[^"\\])*)"|([^\s"]\S*)|("))', re.DOTALL)
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
+#: As the Experimenter prints a scheme under its table: the class, its options and a version.
+_EXPERIMENTER_KEY = re.compile(r"\s*(\S+) '(.*)' -?\d+\s*")
+_TYPESET = str.maketrans("\N{EN DASH}\N{MINUS SIGN}“”", '--""')
+_OPTION = re.compile(r"-[A-Za-z]")
 
 
 @dataclass
@@ -40,13 +44,17 @@ class Meaning:
 
 def is_scheme(text: str, package: str) -> bool:
     """Whether it is meant as one, even of a class that we lack."""
-    first, *rest = text.split()
+    first, *rest = text.translate(_TYPESET).split()
     has_options = bool(rest) and rest[0].startswith("-") and ".py:" not in text
     return has_options or first.startswith("weka.") or bool(_classes_ending(first, package))
 
 
 def read_scheme(text: str, package: str) -> Meaning:
     """`package` is the one under `weka` in which its class must lie."""
+    if key := _EXPERIMENTER_KEY.fullmatch(text):
+        text = f"{key[1]} {_unescaped(key[2])}"
+    # Typesetting makes one dash of `--`.
+    text = text.replace(" \N{EN DASH} ", " -- ").translate(_TYPESET)
     return _read(_words(text), package)
 
 
@@ -56,8 +64,12 @@ def _words(text: str) -> list[str]:
     for quoted, bare, stray in _WORD.findall(text):
         if stray:
             raise InputError("a quotation mark is never closed. Copy the whole string from Weka.")
-        words.append(bare or re.sub(r"\\(.)", lambda hit: _ESCAPES.get(hit[1], hit[1]), quoted))
+        words.append(bare or _unescaped(quoted))
     return words
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", lambda hit: _ESCAPES.get(hit[1], hit[1]), text)
 
 
 def _classes_in(package: str) -> list[str]:
@@ -71,6 +83,9 @@ def _classes_ending(word: str, package: str) -> list[str]:
 
 def _find_class(word: str, package: str) -> str:
     if not (found := _classes_ending(word, package)):
+        if ours := [name for name in _classes_in(package) if SCHEMES[name].target == word]:
+            short = ours[0].rpartition(".")[2]
+            raise InputError(f"a Weka string takes Weka's names. Write {short} for {word}.")
         names = [name.rpartition(".")[2] for name in _classes_in(package)]
         raise InputError(f"brainbench lacks {word}. In its place it has {', '.join(names)}.")
     if any(name.endswith(f".{word}") for name in NAMESAKES):
@@ -120,15 +135,18 @@ def _options(short: str, words: list[str]) -> dict[str, list[list[str]]]:
     for letter in waiting:
         if (option := options.get(letter)) is None:
             has = [each for each in own if not isinstance(own[each], Inert | Only)]
+            wraps = isinstance(own.get("-W"), Part)
             raise InputError(
                 f"brainbench's {short} has no option {letter}, and will not run without it. "
                 f"It has {', '.join(has) or 'none'}."
+                + " The options of its -W go after '--'."
+                * wraps
             )
         if letter in given and (short, letter) != ("MultiFilter", "-F"):
             raise InputError(f"{short} {letter} is given twice. Keep one.")
         value = []
         if isinstance(option, Sets | Only | Part) or getattr(option, "takes_value", False):
-            if (word := next(waiting, None)) is None:
+            if (word := next(waiting, None)) is None or _OPTION.match(word):
                 raise InputError(f"{short} {letter} needs a value.")
             value = _words(word) if isinstance(option, Part) else [word]
         given.setdefault(letter, []).append(value)
@@ -209,7 +227,8 @@ def _over(ensemble: Meaning, base: Meaning) -> Meaning:
     if not ensemble.params.get("resample"):
         # Weka would resample behind the filters, which would then see every row.
         hides_resampling = base.filters and not learner_class(base.target).takes_weights
-        if ensemble.target == "adaboost" and hides_resampling:
+        # `svm` takes weights, but Weka's LibSVM is not known to.
+        if ensemble.target == "adaboost" and (hides_resampling or base.target == "svm"):
             raise InputError(f"brainbench can boost {base.name} only by resampling. Add -Q.")
         _hand_seed_to(base)
     ensemble.params["base"] = {"model": base.target, "params": base.params, "filters": base.filters}
