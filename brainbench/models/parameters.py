@@ -52,7 +52,9 @@ def checked_parameters(model_class: type, given: Mapping[str, Any]) -> dict[str,
         try:
             checked[name] = declared[name].adapter.validate_python(value)
         except ValidationError as error:
-            rules = dict.fromkeys(problem["msg"] for problem in error.errors())
+            rules = dict.fromkeys(
+                each["msg"].removeprefix("Value error, ") for each in error.errors()
+            )
             rule = ", or ".join(rules).replace("Input should", "it should")
             raise InputError(f"parameter {name!r} is {value!r}, but {rule}.") from None
     return checked

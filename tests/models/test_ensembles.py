@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import brainbench
@@ -150,3 +151,22 @@ def test_an_ensemble_explains_its_first_member(base):
 def test_a_bad_base_is_refused(entry, words):
     with pytest.raises(InputError, match=words):
         learner_of(entry)
+
+
+@pytest.mark.parametrize(
+    ("base", "words"),
+    [(J48, r"but it should be an object. Write J48\(\)"), (StandardScaler(), "be a classifier")],
+)
+def test_in_python_a_bad_base_is_refused(base, words):
+    with pytest.raises(InputError, match=words):
+        Bagging(base).fit([[0], [1]], [0, 1])
+
+
+def test_a_tuned_base_is_not_rewarded_for_memorising_the_copies_in_its_bag():
+    generator = np.random.default_rng(1)
+    X = generator.normal(size=(400, 1))
+    y = ((X[:, 0] > 0) ^ (generator.random(400) < 0.25)).astype(np.int32)
+    dataset = replace(make_dataset(400, 1, 0, classes=2), X=X, y=y)
+    learner = learner_of(over("bagging", {"model": "knn", "tune": {"k": [1, 31]}}))
+    members = learner.fit(dataset, np.arange(400), 1).members
+    assert [each.choice.best for each in members] == [1, 1, 1]

@@ -24,7 +24,10 @@ from brainbench.resampling.folds import Folds, each_fold
 def _checked_base(base: Any) -> Any:
     if isinstance(base, str) and base not in BUILT_IN:
         raise ValueError(f"no built-in model has that name. {suggest(base, BUILT_IN)[:-1]}")
-    if not isinstance(base, str) and not hasattr(base, "fit"):
+    if isinstance(base, type):
+        raise ValueError(f"it should be an object. Write {base.__name__}()")
+    answers = hasattr(base, "predict") or hasattr(base, "predict_proba")
+    if not isinstance(base, str) and not (hasattr(base, "fit") and answers):
         raise ValueError("it should be a classifier, or a built-in model's name")
     return base
 

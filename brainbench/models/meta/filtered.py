@@ -30,7 +30,7 @@ class Filtered(Wrapper):
             if each.gives_weights and not self.takes_weights:
                 raise InputError(
                     "one of its filters weighs the rows, and what follows takes no row weights. "
-                    "Put that filter last, or use a sampler, such as "
+                    "Put it after any sampler, or use a sampler in its place, such as "
                     "imblearn.over_sampling.RandomOverSampler."
                 )
             self.takes_weights &= each.keeps_weights

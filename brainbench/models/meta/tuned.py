@@ -19,11 +19,11 @@ from brainbench.models.candidates import MOST_VALUES
 from brainbench.models.learner import Batch, Details, Learner
 from brainbench.models.meta.wrapper import Wrapper
 from brainbench.resampling import choose_resampling
-from brainbench.resampling.folds import Folds, Split, each_fold, make_folds, some_folds
+from brainbench.resampling.folds import Folds, Split, each_fold, is_distinct, make_folds, some_folds
 from brainbench.resampling.scheme import Settings, roles_digest
 
 #: Part of the key. Raise it when the inner folds, or the way of choosing, change.
-VERSION = 1
+VERSION = 2
 _TIE_DECIMALS = 10
 
 
@@ -132,6 +132,14 @@ class Tuned(Wrapper):
 
     def _inner_splits(self, dataset: Dataset, rows: np.ndarray, seed: int) -> list[Split]:
         """By the dataset's own scheme, with fewer folds if the training rows allow no more."""
+        numbers = dataset.row_numbers[rows]
+        if not is_distinct(numbers):
+            # In a bag, copies of a row on both sides would favour settings that memorise.
+            originals = rows[np.sort(np.unique(numbers, return_index=True)[1])]
+            return [
+                (rows[np.isin(numbers, dataset.row_numbers[train])], test)
+                for train, test in self._inner_splits(dataset, originals, seed)
+            ]
         training = replace(dataset, X=dataset.X[:, :0]).take(rows)
         for count in range(self.folds, 1, -1):
             with suppress(InputError):
