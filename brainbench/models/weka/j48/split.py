@@ -12,12 +12,14 @@ from brainbench.compiled.jit import inlined, inner
 from brainbench.models.columns import SortedColumns
 from brainbench.models.trees.lists import END, HEADER, rank_of, row_of
 from brainbench.models.trees.tree import EPSILON
+from brainbench.models.weka.j48.screen import HEAVIEST, largest_error, screen_cuts
 from brainbench.models.weka.j48.tolerance import apart
 
 LN2 = math.log(2)
 AVERAGE_SLACK = 1e-3
 MANY_VALUES = 0.3  # of the training rows
 LARGEST_MIN_SIDE = 25.0
+SCREENED_ROWS = 3  # about so many cost as much to screen as one class's exact terms at one cut
 
 #: `gain` is in bits a row, and NaN if there is no offer. A cut lies just under the rank `above`.
 #: The offer, or the lack of one, stays the same for any larger `min_leaf` below `support`.
@@ -50,6 +52,7 @@ class Numeric(NamedTuple):
     sides: np.ndarray  # 4 × classes of scratch
     whole_sides: np.ndarray  # `SIDES` of scratch, one a class
     cuts: np.ndarray
+    rough: np.ndarray  # scratch for `screen_cuts`
 
 
 class Nominal(NamedTuple):
@@ -122,23 +125,52 @@ def _whole_cuts(
 
 
 @inlined
+def _price(n_cuts: int, table: np.ndarray) -> float:
+    """Naming one cut among many has a price (MDL), which most attributes cannot pay."""
+    return table[n_cuts] / n_cuts if n_cuts else 0.0
+
+
+@inlined
 def _weighted_cuts(
-    node: Node, numeric: Numeric, attribute: int, entries: np.ndarray, limits: tuple[float, float]
-) -> int:
-    """As `_whole_cuts`. Logarithms are taken at cuts only, for the classes that have moved."""
-    known, min_side = limits[0], limits[1] - EPSILON
+    node: Node, numeric: Numeric, attribute: int, entries: np.ndarray, limits: tuple[float, ...]
+) -> tuple[int, int]:
+    """As `_whole_cuts`, but cuts that cannot matter may be left out. Count the listed, and all.
+
+    Logarithms are taken at listed cuts only, for the classes that have moved.
+    """
+    known, min_side, uncut = limits[0], limits[1] - EPSILON, limits[2]
     table, crowding = numeric.x_ln_x, numeric.crowding[attribute]
     values = numeric.columns.distinct[numeric.columns.bounds[attribute] :]
-    sides = numeric.sides
+    sides, rough = numeric.sides, numeric.rough
     of_class, upper, upper_then, terms = sides[0], sides[1], sides[2], sides[3]
+    n_cuts, ceiling, stop = 0, 0.0, len(entries)
+    most_cuts = rank_of(entries[0]) - rank_of(entries[stop - 1]) + 1
+    screened = SCREENED_ROWS * (most_cuts - 1) * len(node.present) > stop and known < HEAVIEST
+    if screened:
+        rows, gaps = (numeric.labels, numeric.weight_of), (values, crowding)
+        n_cuts, least = screen_cuts(
+            entries, rows, gaps, (known, min_side), (of_class, upper), rough
+        )
+        error = largest_error(known, len(of_class))
+        if uncut - least + error <= _price(n_cuts, table):
+            return 0, 0
+        # A near tie sways the choice only through a chain of them, of one link a cut at most.
+        ceiling = least + 2 * error + (n_cuts + 1) * EPSILON * node.total
+        while rough[stop - 1] > ceiling:
+            stop -= 1
     for label in node.present:
         upper[label], upper_then[label] = 0, -1
-    found, previous, weight = 0, 0, 0.0
-    for position in range(len(entries) + 1):
-        if known - weight <= min_side:
-            break
-        rank = rank_of(entries[position]) if position < len(entries) else 0
-        if apart(values, crowding, rank, previous) and weight > min_side:
+    found, weight = 0, 0.0
+    for index in range(stop):
+        row = row_of(entries[index])
+        upper[np.uint32(numeric.labels[row])] += numeric.weight_of[row]
+        weight += numeric.weight_of[row]
+        if screened and rough[index] > ceiling:
+            continue
+        below = rank_of(entries[index + 1]) if index + 1 < len(entries) else 0
+        if apart(values, crowding, below, rank_of(entries[index])) and weight > min_side:
+            if known - weight <= min_side:
+                break
             entropy = x_ln_x(weight, table) + x_ln_x(known - weight, table)
             for label in node.present:
                 if upper[label] != upper_then[label]:
@@ -146,14 +178,9 @@ def _weighted_cuts(
                     terms[label] = x_ln_x(above, table) + x_ln_x(of_class[label] - above, table)
                 entropy -= terms[label]
             cut = numeric.cuts[found]
-            cut["entropy"], cut["upper_weight"], cut["position"] = entropy, weight, position
+            cut["entropy"], cut["upper_weight"], cut["position"] = entropy, weight, index + 1
             found += 1
-        if position < len(entries):
-            row = row_of(entries[position])
-            upper[np.uint32(numeric.labels[row])] += numeric.weight_of[row]
-            weight += numeric.weight_of[row]
-        previous = rank
-    return found
+    return found, n_cuts if screened else found
 
 
 @inlined
@@ -161,7 +188,7 @@ def _offer_cut(
     node: Node, numeric: Numeric, attribute: int, entries: np.ndarray, offer: np.void
 ) -> None:
     table, of_class = numeric.x_ln_x, numeric.sides[0]
-    for label in node.present:
+    for label in range(len(of_class)):
         of_class[label] = node.counts[label]
     n_missing, missing = 0, 0.0
     while n_missing < len(entries) and rank_of(entries[n_missing]) < 0:
@@ -183,20 +210,20 @@ def _offer_cut(
         for label in node.present:
             entropy -= x_ln_x(of_class[label], table)
     if node.whole:
-        n_cuts = _whole_cuts(node, numeric, attribute, entries, (known, min_side))
+        n_listed = n_cuts = _whole_cuts(node, numeric, attribute, entries, (known, min_side))
     else:
-        n_cuts = _weighted_cuts(node, numeric, attribute, entries, (known, min_side))
+        limits = known, min_side, entropy
+        n_listed, n_cuts = _weighted_cuts(node, numeric, attribute, entries, limits)
 
-    # Naming one cut among many has a price (MDL), which most attributes cannot pay.
-    price, least = table[n_cuts] / n_cuts if n_cuts else 0.0, entropy
-    for index in range(n_cuts):
+    price, least = _price(n_cuts, table), entropy
+    for index in range(n_listed):
         after = numeric.cuts[index]["entropy"]
         least = after if after < least else least
     if entropy - least <= price:
         return
     # Upwards, and only a clear improvement takes over: near ties go to the lowest cut.
     best, least, clear = -1, entropy, EPSILON * node.total * LN2
-    for index in range(n_cuts - 1, -1, -1):
+    for index in range(n_listed - 1, -1, -1):
         after = numeric.cuts[np.uint64(index)]["entropy"]
         if least - after > clear:
             best, least = index, after
@@ -241,25 +268,40 @@ def offer_values(
         of_class = histogram[label]
         for slot in range(len(totals)):
             totals[slot] += of_class[slot]
-        for column in range(len(nominal.attributes)):  # the missing slot turns to known weight
-            of_class[starts[column]] = node.counts[label] - of_class[starts[column]]
+    for column, attribute in enumerate(nominal.attributes):
+        largest = second = 0.0
+        for slot in range(starts[column] + 1, starts[column + 1]):
+            total = totals[np.uint64(slot)]
+            largest, second = max(largest, total), max(second, min(largest, total))
+        offers[attribute]["support"] = second
+        if node.min_leaf - second >= EPSILON and not node.whole:  # spare it the logarithms
+            for label in node.present:
+                for slot in range(starts[column], starts[column + 1]):
+                    histogram[label, np.uint64(slot)] = 0
+        elif totals[starts[column]]:
+            for label in node.present:  # the missing slot turns to known weight
+                of_class = histogram[label]
+                of_class[starts[column]] = node.counts[label] - of_class[starts[column]]
+    of_total, of_classes = x_ln_x(node.total, table), 0.0
+    for label in node.present:
+        of_class = histogram[label]
+        of_classes += x_ln_x(node.counts[label], table)
         for slot in range(len(totals)):
             within[slot] += x_ln_x(of_class[slot], table)
             of_class[slot] = 0
 
     for column, attribute in enumerate(nominal.attributes):
-        missing, parts, after = totals[starts[column]], 0.0, 0.0
-        largest = second = 0.0
-        for slot in range(starts[column] + 1, starts[column + 1]):
-            parts += x_ln_x(totals[slot], table)
-            after -= within[slot]
-            largest, second = max(largest, totals[slot]), max(second, min(largest, totals[slot]))
-        offers[attribute]["support"] = second
-        if node.min_leaf - second < EPSILON:
-            known = node.total - missing
-            saved = (x_ln_x(known, table) - within[starts[column]] - after - parts) / LN2
+        if node.min_leaf - offers[attribute]["support"] < EPSILON:
+            missing, parts, after = totals[starts[column]], 0.0, 0.0
+            for slot in range(starts[column] + 1, starts[column + 1]):
+                parts += x_ln_x(totals[np.uint64(slot)], table)
+                after -= within[np.uint64(slot)]
+            known, before = node.total - missing, of_total - of_classes
+            if missing:
+                before = x_ln_x(known, table) - within[starts[column]]
+            saved = (before - after - parts) / LN2
             gain = saved / node.total if abs(saved) * known / node.total >= EPSILON else 0.0
-            split_entropy = x_ln_x(node.total, table) - parts - x_ln_x(missing, table)
+            split_entropy = of_total - parts - x_ln_x(missing, table)
             offers[attribute]["gain"] = gain
             offers[attribute]["ratio"] = _gain_ratio(gain, node.total, split_entropy)
 

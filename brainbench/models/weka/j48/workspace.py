@@ -51,6 +51,7 @@ def _numeric(dataset: Dataset) -> Numeric:
         sides=np.empty((4, dataset.n_classes)),
         whole_sides=np.empty(dataset.n_classes, SIDES),
         cuts=np.empty(n_rows + 1, CUT),
+        rough=np.empty(4 * n_rows + dataset.n_classes, np.float32),
     )
 
 
