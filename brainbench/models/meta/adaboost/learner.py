@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -15,6 +15,7 @@ from brainbench.compiled.quicksort import quicksorted
 from brainbench.data.dataset import Dataset
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.columns import subset
+from brainbench.models.learner import Batch
 from brainbench.models.meta.adaboost import kernels
 from brainbench.models.meta.adaboost.kernels import EPSILON
 from brainbench.models.meta.ensemble import Answer, Base, Ensemble, Size, normalised
@@ -138,6 +139,14 @@ class AdaBoostLearner(Ensemble):
         for first in range(0, len(outer), step):
             yield from self._side_by_side(dataset, outer[first : first + step], sizes)
 
+    def _member_on(self, table: Dataset) -> Callable[[Folds, np.ndarray | None], Batch]:
+        """The member's `_predict_folds`, given the row weights."""
+        if hasattr(self.member, "_reweighted"):
+            return self.member._reweighted(table)
+        return lambda folds, weights: self.member._predict_folds(
+            table if weights is None else subset(table, None, weights), folds
+        )
+
     def _side_by_side(
         self,
         dataset: Dataset,
@@ -152,16 +161,17 @@ class AdaBoostLearner(Ensemble):
             _Run(start, start + len(train), stop, new_generator(seed), Rounds([], []), [])
             for (start, stop), (train, _, seed) in zip(pairwise(edges[::2]), outer, strict=True)
         ]
-        weights, going = np.ones(len(table.y)), runs
+        weights, going, folds = np.ones(len(table.y)), runs, None
+        predict_folds = self._member_on(table)
         for index in range(self.members):
-            splits = [
-                (everyone[run.start : run.split], everyone[run.start : run.stop]) for run in going
-            ]
-            seeds = [member_seed(self.member, next_word(run.generator)) for run in going]
-            folds = make_folds(splits, np.array(seeds))
-            batch = self.member._predict_folds(
-                subset(table, None, weights) if index else table, folds
-            )
+            seeds = np.array([member_seed(self.member, next_word(run.generator)) for run in going])
+            if folds is None or len(folds.seeds) > len(going):
+                splits = [
+                    (everyone[run.start : run.split], everyone[run.start : run.stop])
+                    for run in going
+                ]
+                folds = make_folds(splits, seeds)
+            batch = predict_folds(folds._replace(seeds=seeds), weights if index else None)
             said, left = batch.predictions, []
             decided = said.decided()
             named = self._named(said, decided)

@@ -1,7 +1,8 @@
 """J48's parameters and training."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 from typing import Annotated, Any, ClassVar, Self
 
@@ -101,39 +102,58 @@ class J48Learner(Sharing):
             members=members,
         )
 
-    def _run(
-        self, family: Sequence[Self], dataset: Dataset, folds: Folds
-    ) -> tuple[list[Batch], Tree]:
-        """Each member's predictions, and the last tree."""
-        members = np.array([each._as_member() for each in family], kernels.MEMBER)
-        order = members["min_leaf"].argsort()
-        room, done = workspace.first_room(dataset), np.zeros(1, np.int64)
-        with timed_predictions(dataset, folds) as results:
-            said = np.zeros((len(family), len(folds.test_rows), dataset.n_classes))
-            while True:
-                space = self._workspace(members[order], dataset, room)
-                try:
-                    kernels.predict_folds(space, folds, results, said, done)
-                    break
-                except OutOfRoom as shortage:
-                    room[shortage.args[0]] *= 4
-                    said[:, folds.test_bounds[done[0]] :] = 0  # some members had answered
-                    del space
-        batches = [results._replace(predictions=Predictions(said[at])) for at in order.argsort()]
-        return batches, space.tree
-
     def _predict_family(
         self, family: Sequence[Self], dataset: Dataset, folds: Folds
     ) -> list[Batch]:
-        return self._run(family, dataset, folds)[0]
+        return Trainer(family, dataset).run(folds)
 
     def _fit(self, dataset: Dataset, rows: np.ndarray, seed: int) -> Tree:
         bounds, none = np.array([0, len(rows)]), np.zeros(2, np.int64)
         fold = Folds(rows, bounds, rows[:0], none, none[:1])
-        return compacted(self._run([self], dataset, fold)[1])
+        trainer = Trainer([self], dataset)
+        trainer.run(fold)
+        return compacted(trainer.space.tree)
+
+    def _reweighted(self, dataset: Dataset) -> Callable[[Folds, np.ndarray | None], Batch]:
+        """`_predict_folds` for one set of row weights after another, with a single set-up."""
+        trainer = Trainer([self], dataset)
+        return lambda folds, weights: trainer.run(folds, weights)[0]
 
     def predict(self, fitted: Tree, X: np.ndarray) -> Predictions:
         return Predictions(predict(fitted, bool(self.laplace), X))
 
     def seconds_per_fold(self, dataset: Dataset) -> float:
         return 2e-5 + 2e-9 * dataset.X.size * np.log2(len(dataset.y) + 1)
+
+
+class Trainer:
+    """Runs a family on one dataset. Its workspace serves every run, and holds the last tree."""
+
+    def __init__(self, family: Sequence[J48Learner], dataset: Dataset) -> None:
+        members = np.array([each._as_member() for each in family], kernels.MEMBER)
+        order = members["min_leaf"].argsort()
+        self._learner, self._members, self._places = family[0], members[order], order.argsort()
+        self._dataset, self._room = dataset, workspace.first_room(dataset)
+
+    @cached_property
+    def space(self) -> kernels.Workspace:
+        return self._learner._workspace(self._members, self._dataset, self._room)
+
+    def run(self, folds: Folds, weights: np.ndarray | None = None) -> list[Batch]:
+        """Each member's predictions. `weights` take the place of the dataset's."""
+        done = np.zeros(1, np.int64)
+        with timed_predictions(self._dataset, folds) as results:
+            said = np.zeros((len(self._members), len(folds.test_rows), self._dataset.n_classes))
+            while True:
+                space = self.space
+                if weights is not None:
+                    grower = space.grower._replace(unweighted=False)
+                    space = space._replace(weights=weights, grower=grower)
+                try:
+                    kernels.predict_folds(space, folds, results, said, done)
+                    break
+                except OutOfRoom as shortage:
+                    self._room[shortage.args[0]] *= 4
+                    said[:, folds.test_bounds[done[0]] :] = 0  # some members had answered
+                    del space, self.space
+        return [results._replace(predictions=Predictions(said[at])) for at in self._places]

@@ -168,14 +168,15 @@ def _weighted_cuts(
         if screened and rough[index] > ceiling:
             continue
         below = rank_of(entries[index + 1]) if index + 1 < len(entries) else 0
-        if apart(values, crowding, below, rank_of(entries[index])) and weight > min_side:
+        above = rank_of(entries[index])
+        if below != above and apart(values, crowding, below, above) and weight > min_side:
             if known - weight <= min_side:
                 break
             entropy = x_ln_x(weight, table) + x_ln_x(known - weight, table)
             for label in node.present:
                 if upper[label] != upper_then[label]:
-                    above = upper_then[label] = upper[label]
-                    terms[label] = x_ln_x(above, table) + x_ln_x(of_class[label] - above, table)
+                    moved = upper_then[label] = upper[label]
+                    terms[label] = x_ln_x(moved, table) + x_ln_x(of_class[label] - moved, table)
                 entropy -= terms[label]
             cut = numeric.cuts[found]
             cut["entropy"], cut["upper_weight"], cut["position"] = entropy, weight, index + 1
