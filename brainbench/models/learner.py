@@ -10,6 +10,7 @@ import numpy as np
 from brainbench.data.dataset import Attribute, Dataset
 from brainbench.errors import InputError
 from brainbench.metrics.predictions import Predictions, concatenate
+from brainbench.models.columns import subset
 from brainbench.models.shared_work import saved_seconds
 from brainbench.resampling.folds import Folds, each_fold, is_distinct, make_folds
 
@@ -72,6 +73,8 @@ class Learner(Step):
 
     #: Whether `_fit` heeds `Dataset.weights`.
     takes_weights: bool = False
+    #: Whether `_predict_folds` heeds them too, and reports no details.
+    batches_weights: bool = False
 
     def fit(
         self, dataset: Dataset, rows: np.ndarray, seed: int, weights: np.ndarray | None = None
@@ -115,6 +118,14 @@ class Learner(Step):
     def _predict_folds(self, dataset: Dataset, folds: Folds) -> Batch:
         """Models override this to share work between folds of distinct, unweighted rows."""
         return self._one_by_one(dataset, folds, ())[0]
+
+    def with_changing_weights(
+        self, dataset: Dataset
+    ) -> Callable[[Folds, np.ndarray | None], Batch]:
+        """`predict_folds` for one set of row weights after another, if it `batches_weights`."""
+        return lambda folds, weights: self._predict_folds(
+            dataset if weights is None else subset(dataset, None, weights), folds
+        )
 
     def _one_by_one(self, dataset: Dataset, folds: Folds, views: Sequence[View]) -> list[Batch]:
         views = views or [lambda rows, fold: dataset.X[rows]]

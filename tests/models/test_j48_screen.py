@@ -43,7 +43,7 @@ def test_rough_entropies_are_within_their_bound(scale, spread):
 def test_a_reused_workspace_answers_as_a_fresh_one():
     dataset, j48 = make_dataset(200, numeric=3, nominal=2, missing=0.1), learner_class("j48")()
     folds, generator = CrossValidation(repeats=1).draw(dataset, seed=1), np.random.default_rng(0)
-    reused = j48._reweighted(dataset)
+    reused = j48.with_changing_weights(dataset)
     for weights in (None, generator.lognormal(0, 2, 200), generator.lognormal(0, 1, 200), None):
         fresh = j48.predict_folds(subset(dataset, None, weights), folds).predictions
         np.testing.assert_array_equal(

@@ -23,7 +23,7 @@ class Job(NamedTuple):
 
 
 class RuleLearner(BuiltIn):
-    takes_weights = True
+    takes_weights = batches_weights = True
 
     def _first_room(self, dataset: Dataset) -> dict[str, int]:
         """The sizes that may prove too small, by the name that `OutOfRoom` gives."""

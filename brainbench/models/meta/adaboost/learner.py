@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -15,7 +15,6 @@ from brainbench.compiled.quicksort import quicksorted
 from brainbench.data.dataset import Dataset
 from brainbench.metrics.predictions import Predictions
 from brainbench.models.columns import subset
-from brainbench.models.learner import Batch
 from brainbench.models.meta.adaboost import kernels
 from brainbench.models.meta.adaboost.kernels import EPSILON
 from brainbench.models.meta.ensemble import Answer, Base, Ensemble, Size, normalised
@@ -26,8 +25,6 @@ from brainbench.models.weka.row_text import next_word
 from brainbench.resampling.folds import Folds, each_fold, make_folds
 
 _MOST_DRAWS = 10  # in one round, while the member makes no error
-#: Models whose `_predict_folds` heeds row weights, and reports no details.
-_BATCH_WEIGHTED_FOLDS = ("j48", "part", "jrip", "rep_tree", "random_tree")
 _MOST_VALUES = 2**16  # of the numeric attributes of folds side by side, all of which a fit scans
 
 
@@ -131,21 +128,17 @@ class AdaBoostLearner(Ensemble):
     def _each_fold(self, dataset: Dataset, folds: Folds, sizes: Sequence[int]) -> Iterator[Answer]:
         """On a small dataset a fit costs less than its set-up, so folds share their rounds."""
         step = _MOST_VALUES // (len(dataset.y) * (1 + np.count_nonzero(dataset.levels == 0)))
-        batches = getattr(self.member, "name", None) in _BATCH_WEIGHTED_FOLDS
-        if not batches or self.resample or self.weight_percent < 100 or step < 2:
+        if (
+            not self.member.batches_weights
+            or self.resample
+            or self.weight_percent < 100
+            or step < 2
+        ):
             yield from super()._each_fold(dataset, folds, sizes)
             return
         outer = list(each_fold(folds))
         for first in range(0, len(outer), step):
             yield from self._side_by_side(dataset, outer[first : first + step], sizes)
-
-    def _member_on(self, table: Dataset) -> Callable[[Folds, np.ndarray | None], Batch]:
-        """The member's `_predict_folds`, given the row weights."""
-        if hasattr(self.member, "_reweighted"):
-            return self.member._reweighted(table)
-        return lambda folds, weights: self.member._predict_folds(
-            table if weights is None else subset(table, None, weights), folds
-        )
 
     def _side_by_side(
         self,
@@ -162,7 +155,7 @@ class AdaBoostLearner(Ensemble):
             for (start, stop), (train, _, seed) in zip(pairwise(edges[::2]), outer, strict=True)
         ]
         weights, going, folds = np.ones(len(table.y)), runs, None
-        predict_folds = self._member_on(table)
+        predict_folds = self.member.with_changing_weights(table)
         for index in range(self.members):
             seeds = np.array([member_seed(self.member, next_word(run.generator)) for run in going])
             if folds is None or len(folds.seeds) > len(going):

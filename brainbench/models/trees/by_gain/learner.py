@@ -40,7 +40,7 @@ class Grown(NamedTuple):
 
 
 class GainLearner(Sharing):
-    takes_weights = True
+    takes_weights = batches_weights = True
     shared_parameters: ClassVar[tuple[str, ...]] = ()
     further_cost = 0.0
 

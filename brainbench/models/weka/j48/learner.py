@@ -53,7 +53,7 @@ class J48Learner(Sharing):
 
     name = "j48"
     version = 1
-    takes_weights = True
+    takes_weights = batches_weights = True
     shared_parameters = ("min_leaf", "confidence", "prune", "raise_subtrees", "laplace")
     further_cost = 0.3
     search_space: ClassVar = [{"confidence": [0.01, 0.1, 0.25, 0.5], "min_leaf": [1, 2, 5, 20]}]
@@ -114,8 +114,10 @@ class J48Learner(Sharing):
         trainer.run(fold)
         return compacted(trainer.space.tree)
 
-    def _reweighted(self, dataset: Dataset) -> Callable[[Folds, np.ndarray | None], Batch]:
-        """`_predict_folds` for one set of row weights after another, with a single set-up."""
+    def with_changing_weights(
+        self, dataset: Dataset
+    ) -> Callable[[Folds, np.ndarray | None], Batch]:
+        """With a single set-up."""
         trainer = Trainer([self], dataset)
         return lambda folds, weights: trainer.run(folds, weights)[0]
 
