@@ -53,14 +53,14 @@ def screen_cuts(
         running[label], rough[np.uint64(4 * len(entries) + label)] = 0, of_class[label]
     for index in range(len(entries)):
         row, at = row_of(entries[index]), 4 * index
-        label = np.uint32(labels[row])
-        upper = running[label] = running[label] + weight_of[row]
+        own = np.uint32(labels[row])
+        upper = running[own] = running[own] + weight_of[row]
         weight += weight_of[row]
         below = rank_of(entries[index + 1]) if index + 1 < len(entries) else 0
         is_cut = apart(values, crowding, below, rank_of(entries[index]))
         is_cut &= (weight > min_side) & (known - weight > min_side)
         n_cuts += is_cut
-        rough[np.uint64(at)], rough[np.uint64(at + 1)] = upper, of_class[label] - upper
+        rough[np.uint64(at)], rough[np.uint64(at + 1)] = upper, of_class[own] - upper
         rough[np.uint64(at + 2)] = weight + (not is_cut) * _NO_CUT
         rough[np.uint64(at + 3)] = known - weight
     for at in range(4 * len(entries) + n_classes):
@@ -70,10 +70,10 @@ def screen_cuts(
         running[label] = rough[np.uint64(4 * len(entries) + label)]
         within += running[label]
     for index in range(len(entries)):
-        label, at = np.uint32(labels[row_of(entries[index])]), 4 * index
+        own, at = np.uint32(labels[row_of(entries[index])]), 4 * index
         term = np.float64(rough[np.uint64(at)] + rough[np.uint64(at + 1)])
-        within += term - running[label]
-        running[label] = term
+        within += term - running[own]
+        running[own] = term
         entropy = rough[index] = rough[np.uint64(at + 2)] + rough[np.uint64(at + 3)] - within
         least = entropy if entropy < least else least
     return n_cuts, least
