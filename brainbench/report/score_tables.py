@@ -2,7 +2,9 @@
 
 import json
 import math
+import re
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -208,15 +210,23 @@ def datasets_table(comparison: Comparison) -> Table:
     return Table("datasets", "Datasets", header, [row[: len(header)] for row in rows], notes=notes)
 
 
-def _describe_model(record: ModelRecord) -> str:
+def _describe_model(record: ModelRecord, tuned_outside: Collection[str] = ()) -> str:
+    """Without the starting values of parameters that every candidate replaces."""
     space = record.tuning["space"] if record.tuning else []
+    tuned = {*tuned_outside, *(set.intersection(*map(set, space)) if space else ())}
 
-    def call(name: str, params: dict[str, Any]) -> str:
-        fixed = (key for key in params if not space or not all(key in grid for grid in space))
-        return f"{name}({', '.join(f'{key}={params[key]!r}' for key in fixed)})"
+    def call(name: str, params: dict[str, Any], prefix: str) -> str:
+        shown = {key: repr(each) for key, each in params.items() if prefix + key not in tuned}
+        if not prefix and (base := record.base) and "base" in shown:
+            inner = [key.removeprefix("base.") for key in tuned if key.startswith("base.")]
+            shown["base"] = f"[{_describe_model(base, inner)}; version {base.version}]"
+        return f"{name}({', '.join(f'{key}={each}' for key, each in shown.items())})"
 
-    steps = [call(each["filter"], each["params"]) for each in record.filters]
-    text = ", then ".join([*steps, call(record.model, record.params)])
+    steps = [
+        call(each["filter"], each["params"], f"{re.split('[.:]', each['filter'])[-1]}.")
+        for each in record.filters
+    ]
+    text = ", then ".join([*steps, call(record.model, record.params, "")])
     if record.tuning:
         text += f", tuned over {count(record.tuning['candidates'], 'candidate')} from "
         text += " and ".join(map(json.dumps, space))

@@ -1,10 +1,11 @@
 """What tuning chose, summed up."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 from brainbench.report.table import Cell, Table, number_cell
 from brainbench.report.wording import count, listing
-from brainbench.store.study import Choice
+from brainbench.store.study import Choice, ModelRecord
 from brainbench.tables.results import Results
 
 _CROWDED_EDGE = 0.5  # the share of folds past which the space was probably too small
@@ -56,7 +57,11 @@ def edge_caveats(results: Results) -> list[str]:
 
 def tuning_sentences(results: Results) -> list[str]:
     """For the methods text."""
-    records, users = results.model_records, defaultdict(list)
+    records, users = {}, defaultdict(list)
+    for name, model in results.model_records.items():
+        part: ModelRecord | None = replace(model, name=name)
+        while part:
+            records[part.name], part = part, part.base
     for name, record in records.items():
         if record.tuning:
             users[record.tuning["metric"], record.tuning["folds"]].append(name)

@@ -67,6 +67,13 @@ class ModelRecord:
     #: For a tuned model: its `space`, its number of `candidates`, inner `folds` and `metric`.
     tuning: dict[str, Any] | None = None
 
+    @property
+    def base(self) -> "ModelRecord | None":
+        """Of an ensemble's members."""
+        if self.model not in ("bagging", "adaboost"):
+            return None
+        return ModelRecord(**{"name": f"{self.name}'s base", "params": {}} | self.params["base"])
+
 
 def family_name(model: str) -> str:
     """The name that a grid's models share: `knn` for `knn(k=3)`."""

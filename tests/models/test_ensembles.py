@@ -170,3 +170,16 @@ def test_a_tuned_base_is_not_rewarded_for_memorising_the_copies_in_its_bag():
     learner = learner_of(over("bagging", {"model": "knn", "tune": {"k": [1, 31]}}))
     members = learner.fit(dataset, np.arange(400), 1).members
     assert [each.choice.best for each in members] == [1, 1, 1]
+
+
+def test_the_report_says_what_a_base_tunes_and_filters(tmp_path):
+    selected = {"model": "knn", "filters": "info_gain"}
+    inside = over("bagging", selected | {"tune": {"k": [3, 5]}}) | {"name": "inside"}
+    outside = over("bagging", selected) | {"tune": {"base.info_gain.keep": [2, 3]}}
+    brainbench.run(study_of(inside, outside, datasets=LABOR), tmp_path, jobs=1)
+    assert invoke("stats", tmp_path).exit_code == 0
+    first, second = (tmp_path / "report/tables/models.csv").read_text().splitlines()[1:]
+    assert "keep=10" in first and "then knn(weighting=" in first and "2 candidates" in first
+    assert "keep=10" not in second and "then knn(k=1" in second
+    text = " ".join((tmp_path / "report/report.md").read_text().split())
+    assert "inside's base and bagging were tuned" in text and "filters of inside's base" in text
