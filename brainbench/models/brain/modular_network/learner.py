@@ -62,7 +62,8 @@ class ModularNetworkLearner(NeuralLearner):
     name = "modular_network"
     version = 1
     further_cost = 0.5
-    search_space: ClassVar = [{"coding": ["one_per_class"]}, {"epochs": [50]}]
+    # Not `coding`: with an output for each of many classes, the decision net is far too slow.
+    search_space: ClassVar = [{"epochs": [50]}]
 
     modules: Annotated[
         Annotated[int, Field(ge=1)] | None,
