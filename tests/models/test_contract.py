@@ -238,3 +238,11 @@ def test_learners_import_no_heavy_library():
         "print(sorted({'sklearn', 'scipy.stats', 'scipy.special', 'pandas'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("name", ["random_tree", "random_forest"])
+def test_a_share_of_attributes_that_could_be_a_count_is_refused(name):
+    dataset = make_dataset(20)
+    estimator_class(name)(attributes=1).fit(dataset.frame(), dataset.labels())
+    with pytest.raises(InputError, match="one attribute, or their number for all"):
+        estimator_class(name)(attributes=1.0).fit(dataset.frame(), dataset.labels())

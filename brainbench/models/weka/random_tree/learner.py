@@ -3,14 +3,22 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from brainbench.data.dataset import Dataset
 from brainbench.models.trees.by_gain.learner import GainLearner, TreeSeed
 from brainbench.models.trees.by_gain.plan import Plan
 from brainbench.models.weka.row_text import value_names
 
-Count = Annotated[int, Field(ge=1, lt=2**31)]
+
+def _refuse_decimal_one(value: Any) -> Any:
+    """scikit-learn means all attributes by it."""
+    if isinstance(value, float) and value == 1:
+        raise ValueError("write 1 for one attribute, or their number for all")
+    return value
+
+
+Count = Annotated[int, BeforeValidator(_refuse_decimal_one), Field(ge=1, lt=2**31)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 
 
