@@ -74,21 +74,28 @@ def count_lost_pairs(
 
 @kernel(_nrt=False)
 def sum_errors(
-    probabilities: np.ndarray, truth: np.ndarray, bounds: np.ndarray, sums: np.ndarray
+    probabilities: np.ndarray,
+    truth: np.ndarray,
+    bounds: np.ndarray,
+    sums: np.ndarray,
+    best: np.ndarray,
 ) -> None:
-    """Fill `Tested.errors`. An unclassified row adds only to the log loss."""
+    """Fill `Tested.errors`, and `best`. An unclassified row gets -1, and adds only to log loss."""
     for fold in range(len(bounds) - 1):
         for row in range(bounds[fold], bounds[fold + 1]):
             label = truth[row]
             if label < 0:
                 continue
-            absolute = squared = total = 0.0
+            absolute = squared = highest = 0.0
+            likeliest = -1
             for other in range(probabilities.shape[1]):
                 error = probabilities[row, other] - (other == label)
                 absolute += abs(error)
                 squared += error * error
-                total += probabilities[row, other]
-            if total > 0:
+                if probabilities[row, other] > highest:
+                    likeliest, highest = other, probabilities[row, other]
+            best[row] = likeliest
+            if likeliest >= 0:
                 sums[0, fold] += absolute
                 sums[1, fold] += squared
             sums[2, fold] -= math.log(max(probabilities[row, label], SMALLEST_PROBABILITY))

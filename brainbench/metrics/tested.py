@@ -1,5 +1,6 @@
 """The predictions of some folds beside the truth."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,24 +50,35 @@ class Tested:
 
     @cached_property
     def counts(self) -> Counts:
-        n_folds, n_classes = len(self.folds.seeds), len(self.classes)
-        fold = np.repeat(np.arange(n_folds), np.diff(self.folds.test_bounds))
-        codes = (fold * n_classes + self.truth) * (n_classes + 1)
-        codes += self.predictions.decided() % (n_classes + 1)  # no answer goes last
-        codes, sizes = np.unique(codes[self.truth >= 0], return_counts=True)
-        fold, actual, predicted = np.unravel_index(codes, (n_folds, n_classes, n_classes + 1))
-        entries = np.column_stack([actual, np.where(predicted < n_classes, predicted, -1), sizes])
-        return Counts(fold, entries.astype("<i4"), n_folds, self.classes, self.positive)
+        shape = len(self.folds.seeds), len(self.classes), len(self.classes) + 1
+        decisions = self.predictions.decisions
+        answers = self._scan[1] if decisions is None else decisions
+        codes = np.repeat(np.arange(shape[0]) * shape[1], np.diff(self.folds.test_bounds))
+        codes = (codes + self.truth) * shape[2] + np.where(answers < 0, shape[1], answers)
+        codes = codes[self.truth >= 0]
+        if math.prod(shape) <= len(codes):  # counting is then quicker than sorting
+            sizes = np.bincount(codes)
+            codes, sizes = np.flatnonzero(sizes), sizes[sizes > 0]
+        else:
+            codes, sizes = np.unique(codes, return_counts=True)
+        fold, actual, predicted = np.unravel_index(codes, shape)
+        entries = np.column_stack([actual, np.where(predicted < shape[1], predicted, -1), sizes])
+        return Counts(fold, entries.astype("<i4"), shape[0], self.classes, self.positive)
 
-    @cached_property
+    @property
     def errors(self) -> np.ndarray:
         """Three sums for each fold: of absolute errors, of squared errors and of log losses."""
+        return self._scan[0]
+
+    @cached_property
+    def _scan(self) -> tuple[np.ndarray, np.ndarray]:
+        """`errors`, and each labelled row's most probable class, from one pass."""
         from brainbench.metrics.kernels import sum_errors
 
-        sums = np.zeros((3, len(self.folds.seeds)))
+        sums, best = np.zeros((3, len(self.folds.seeds))), np.zeros_like(self.folds.test_rows)
         probabilities = np.ascontiguousarray(self.predictions.probabilities)
-        sum_errors(probabilities, self.truth, self.folds.test_bounds, sums)
-        return sums
+        sum_errors(probabilities, self.truth, self.folds.test_bounds, sums, best)
+        return sums, best
 
     @cached_property
     def prior(self) -> np.ndarray:
