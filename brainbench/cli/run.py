@@ -1,10 +1,9 @@
 """`brainbench run`."""
 
-import gc
 import os
 import signal
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,7 @@ from brainbench.cli.progress import TerminalObserver
 from brainbench.cli.start_up import tune_process
 from brainbench.errors import InputError
 from brainbench.experiment.observer import Observer
-from brainbench.experiment.workers import start_workers
+from brainbench.experiment.workers import workers_on_demand
 from brainbench.models import BUILT_IN
 from brainbench.models.external.boosters import BOOSTERS
 
@@ -94,19 +93,18 @@ def command(
     CONFIG is a YAML file or a shipped config: quick, extended, uci263, cc18, mnist500.
     Without one, give data files and --model.
     """
-    is_tuned = tune_process()
+    tune_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
         progress = TerminalObserver()
-        if not dry_run:  # first, so that they start up while this process does
-            workers = stack.enter_context(closing(start_workers(jobs, scheduler, progress.note)))
+        workers = stack.enter_context(workers_on_demand(jobs, scheduler, progress.note))
+        usual = Path("results", "adhoc" if models else Path(inputs[0]).stem)
+        if not dry_run and (scheduler or not (out or usual).exists()):
+            workers()  # there is sure to be work, so they start up while this process does
         from brainbench.cli import run_output
         from brainbench.experiment import api
         from brainbench.experiment.models import with_tuning
 
-        if is_tuned:
-            gc.freeze()
-            gc.enable()
         settings = {key: options.pop(key) for key in _SETTINGS}
         columns = {key: options.pop(key) for key in _COLUMNS}
         config = _config(inputs, models, columns).with_settings(settings)

@@ -7,13 +7,13 @@ import sys
 
 
 def tune_process() -> bool:
-    """Call it before any slow import. The collector is then off, until the caller wants it.
+    """Call it before any slow import.
 
     False, with nothing changed, inside a notebook or another program.
     """
     if "numpy" in sys.modules:
         return False
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin at start-up
-    gc.disable()
+    gc.set_threshold(200_000)  # what imports and reports make is hardly ever garbage
     atexit.register(gc.freeze)  # or the interpreter would still collect as it leaves
     return True

@@ -1,6 +1,6 @@
 """Running a study, for the command line and for notebooks."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from brainbench.experiment.outstanding import Work, outstanding, score_stored
 from brainbench.experiment.plan import Plan, make_plan
 from brainbench.experiment.runner import Runner, Workers
 from brainbench.experiment.schedule import Schedule
-from brainbench.experiment.workers import start_workers
+from brainbench.experiment.workers import workers_on_demand
 from brainbench.store import connection, csv_files
 from brainbench.store.assembly import assemble_study
 from brainbench.store.folder import STORE_NAME, holding, is_result_folder
@@ -43,9 +43,12 @@ def run(
     if not isinstance(config, Config):
         config = make_config(dict(config)) if isinstance(config, Mapping) else load_config(config)
     config, observer = config.with_settings(settings), observer or Observer()
-    with closing(start_workers(jobs, scheduler, observer.note)) as workers:
+    folder = result_folder(config, out)
+    with workers_on_demand(jobs, scheduler, observer.note) as workers:
+        if scheduler or not folder.exists():
+            workers()
         plan = prepare(config, data_dir, source, save_predictions, observer)
-        return carry_out(plan, result_folder(config, out), workers, observer)
+        return carry_out(plan, folder, workers, observer)
 
 
 def result_folder(config: Config, out: str | Path | None) -> Path:
@@ -78,7 +81,9 @@ def dry_run(plan: Plan, folder: Path) -> list[Work]:
         return outstanding(plan.for_store(store), store)[0]
 
 
-def carry_out(plan: Plan, folder: Path, workers: Workers, observer: Observer) -> Study:
+def carry_out(
+    plan: Plan, folder: Path, workers: Callable[[], Workers], observer: Observer
+) -> Study:
     if not is_result_folder(folder):
         csv_files.refuse_to_replace_others(folder)
     with holding(folder, observer.note) as store:
@@ -88,19 +93,18 @@ def carry_out(plan: Plan, folder: Path, workers: Workers, observer: Observer) ->
         manifest = plan.manifest.to_json()
         exported = store.is_exported(manifest) and (folder / csv_files.FOLDS_NAME).exists()
         if exported and not work and not plan.save_predictions:
-            workers.close()
             return assemble_study(store, plan.manifest)
         keys = (key for cell in plan.cells for key in cell.keys)
         store.begin_run(manifest, [key for key in keys if key not in timed_out])
         # Until it is written again it would pass for this config's.
         (folder / csv_files.FOLDS_NAME).unlink(missing_ok=True)
         try:
-            Runner(plan, Schedule(plan, work), store, folder, observer).run(workers)
+            if work:
+                with closing(workers()) as started:
+                    Runner(plan, Schedule(plan, work), store, folder, observer).run(started)
         except (KeyboardInterrupt, ConnectionError):  # the latter if a cluster is lost
-            workers.close()
             _export(plan, store, folder)
             raise
-        workers.close()
         return _export(plan, store, folder)
 
 

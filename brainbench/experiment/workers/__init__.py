@@ -1,6 +1,8 @@
 """Where tasks run: in processes of their own, on this machine or on a Dask cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from brainbench.errors import InputError
@@ -9,12 +11,18 @@ if TYPE_CHECKING:
     from brainbench.experiment.runner import Workers
 
 
-def start_workers(
+@contextmanager
+def workers_on_demand(
     jobs: int | None, scheduler: str | None, note: Callable[[str], None]
-) -> "Workers":
-    """Call this early: workers get ready while the caller reads its config and data."""
+) -> Iterator[Callable[[], "Workers"]]:
+    """Yield a function whose first call starts the workers. They get ready in the background."""
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}, but it should be at least 1.")
+    with ExitStack() as stack:
+        yield cache(lambda: stack.enter_context(closing(_start(jobs, scheduler, note))))
+
+
+def _start(jobs: int | None, scheduler: str | None, note: Callable[[str], None]) -> "Workers":
     if scheduler:
         from brainbench.experiment.workers.cluster import ClusterWorkers
 
