@@ -14,6 +14,6 @@ def tune_process() -> bool:
     if "numpy" in sys.modules:
         return False
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin at start-up
-    gc.set_threshold(200_000)  # what imports and reports make is hardly ever garbage
+    gc.set_threshold(200_000)  # what imports make is hardly ever garbage
     atexit.register(gc.freeze)  # or the interpreter would still collect as it leaves
     return True

@@ -1,5 +1,6 @@
 """`brainbench stats`: tests, tables and figures."""
 
+import gc
 import os
 import shutil
 import sys
@@ -85,7 +86,10 @@ def _start_up() -> "Draw":
     """Make the most of a fresh process, whose time goes on imports and figures."""
     from brainbench.report.figures.process import draw_here, drawing_process
 
-    if not tune_process() or os.cpu_count() == 1:
+    if not tune_process():
+        return draw_here
+    gc.disable()  # nearly all that a report makes lives to its end
+    if os.cpu_count() == 1:
         return draw_here
     return click.get_current_context().with_resource(drawing_process())
 
