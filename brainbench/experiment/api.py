@@ -84,8 +84,7 @@ def dry_run(plan: Plan, folder: Path) -> list[Work]:
 def carry_out(
     plan: Plan, folder: Path, workers: Callable[[], Workers], observer: Observer
 ) -> Study:
-    if not is_result_folder(folder):
-        csv_files.refuse_to_replace_others(folder)
+    csv_files.refuse_to_replace_others(folder, has_results=is_result_folder(folder))
     with holding(folder, observer.note) as store:
         plan = plan.for_store(store)
         work, timed_out = outstanding(plan, store)

@@ -24,9 +24,11 @@ _START = b"dataset,model,"
 _EMPTY = np.array(None)
 
 
-def refuse_to_replace_others(folder: Path) -> None:
+def refuse_to_replace_others(folder: Path, has_results: bool) -> None:
     """A folder that is to take results may hold a user's own file under one of our names."""
-    for path in filter(Path.is_file, (folder / name for name in _NAMES)):
+    # Every release has owned the first two names, but an older folder may use the others freely.
+    names = _NAMES[2:] if has_results else _NAMES
+    for path in filter(Path.is_file, (folder / name for name in names)):
         with path.open("rb") as file:
             if file.read(len(_START)) != _START:
                 raise InputError(f"{path} would be replaced. Move it, or give another --out.")

@@ -114,3 +114,11 @@ def test_a_migrated_store_has_the_tables_of_a_new_one(old):
             return set(database.execute(query))
 
     assert columns(old / "result" / "results.sqlite") == columns(old / "new.sqlite")
+
+
+@pytest.mark.parametrize("name", ["tuning.csv", "curves.csv"])
+def test_a_users_file_in_an_old_folder_is_kept_though_we_now_use_its_name(old, name):
+    (old / "result" / name).write_text("my own notes\n")
+    result = invoke("run", old / "study.yaml", "--out", old / "result", "--jobs", 1)
+    assert (result.exit_code, f"{name} would be replaced" in result.stderr) == (2, True)
+    assert (old / "result" / name).read_text() == "my own notes\n"
